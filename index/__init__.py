@@ -1,0 +1,1 @@
+"""Photos in, windows and façades out, and the library that keeps them."""

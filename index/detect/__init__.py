@@ -1,0 +1,1 @@
+"""The ways to find windows in a picture."""

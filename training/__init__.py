@@ -1,0 +1,1 @@
+"""Scripts that make the shipped weights. Run each as `python -m training.NAME`."""
