@@ -1,0 +1,86 @@
+"""The attributed relational graph of a window: segments, joined where their Voronoi regions touch (§2.2)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from retrieval.arrays import Floats, Ints, Picture
+
+GRAPH_VERSION = "1"  # raise it whenever a picture would give another graph
+
+SIDE = 80  # a picture is traced at this side squared, whatever its own size, so that graphs don't depend on scale
+MOST_SEGMENTS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    segments: Floats  # (n, 4) as x0, y0, x1, y1
+    edges: Ints  # (m, 2), each pair once
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "segments", np.asarray(self.segments, float).reshape(-1, 4))
+        object.__setattr__(self, "edges", np.asarray(self.edges, np.intp).reshape(-1, 2))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Graph):
+            return NotImplemented
+        return np.array_equal(self.segments, other.segments) and np.array_equal(self.edges, other.edges)
+
+    def __hash__(self) -> int:
+        return hash((self.segments.shape, self.edges.tobytes()))
+
+    @property
+    def centres(self) -> Floats:
+        return (self.segments[:, :2] + self.segments[:, 2:]) / 2
+
+    @property
+    def directions(self) -> Floats:
+        """The paper's v: (cos 2θ, sin 2θ), which is the same from either end of a segment."""
+        along = self.segments[:, 2:] - self.segments[:, :2]
+        angle = 2 * np.arctan2(along[:, 1], along[:, 0])
+        return np.stack([np.cos(angle), np.sin(angle)], 1)
+
+    def to_bytes(self) -> bytes:
+        """Exact for the graphs that `connect` makes: a count, 16-bit coordinates and a bit for each pair."""
+        count = len(self.segments)
+        joined = np.zeros((count, count), bool)
+        joined[self.edges.min(1), self.edges.max(1)] = True
+        pairs = np.packbits(joined[np.triu_indices(count, 1)])
+        return count.to_bytes(2, "little") + self.segments.astype("<f2").tobytes() + pairs.tobytes()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Graph":
+        count = int.from_bytes(stored[:2], "little")
+        pairs = np.stack(np.triu_indices(count, 1), 1)
+        joined = np.unpackbits(np.frombuffer(stored[2 + 8 * count :], np.uint8), count=len(pairs))
+        return cls(np.frombuffer(stored[2 : 2 + 8 * count], "<f2"), pairs[joined > 0])
+
+
+def window_graph(rgb: Picture) -> Graph:
+    """The graph of a picture's strongest contours, in that picture's pixels. A blank picture gives an empty one."""
+    from retrieval.segments import find_segments, grey  # Numba loads only when a graph is made
+
+    rgb = np.asarray(rgb)
+    if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8:
+        raise ValueError(f"a picture is a uint8 array of shape (height, width, 3), not {rgb.dtype} of {rgb.shape}")
+    if not rgb.size:
+        return Graph(np.empty(0), np.empty(0, int))
+    extent = np.array(rgb.shape[1::-1])
+    width, height = np.clip(np.round(extent * SIDE / np.sqrt(extent.prod())), SIDE // 4, SIDE * 4).astype(int).tolist()
+    segments, _ = find_segments(grey(rgb, (width, height)))
+    return connect(segments[:MOST_SEGMENTS] * np.tile(extent / (width, height), 2), np.r_[0, 0, extent])
+
+
+def crop_graph(crop: Picture) -> Graph:
+    """The graph of a crop from `cut_window`. All of its margin counts: balconies and cornices lie there."""
+    return window_graph(crop)
+
+
+def connect(segments: Floats, box: Floats) -> Graph:
+    """Join the segments whose Voronoi regions touch inside the box (x0, y0, x1, y1)."""
+    from retrieval.voronoi import touching
+
+    segments = segments.astype(np.float16).astype(float)  # what `to_bytes` keeps
+    edges = touching(segments, box)
+    centres = Graph(segments, edges).centres[edges]
+    return Graph(segments, edges[(centres[:, 0] != centres[:, 1]).any(1)])  # no offset to compare, so no edge

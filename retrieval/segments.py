@@ -1,0 +1,126 @@
+"""Line segments of contours: edges are extracted, extended and polygonalised (Haugeard et al. 2009, §2.2).
+
+Upright and level edges are followed separately. Each is smoothed along its own run, which lifts a faint glazing
+bar out of the noise, and neither stops where the other crosses it.
+"""
+
+import cv2
+import numpy as np
+from numba import njit
+
+from retrieval.arrays import Floats, Picture
+
+# In pixels of the grey picture that is traced. Tuned on cmp-dev for finding a window's twins.
+ACROSS = 0.8  # smoothing across an edge
+ALONG = 2.0  # and along it
+GAP = 3  # an edge is extended over a break this long
+BEND = 2.0  # a contour is cut where it strays this far from its chord
+SHORTEST = 6
+FAINTEST = 0.6  # grey levels a pixel; below it lies the noise of JPEG
+FADE = 0.35  # a contour ends where it falls to this share of its contrast so far
+
+
+def grey(rgb: Picture, size: tuple[int, int]) -> Floats:
+    """The picture's brightness at the size (width, height) at which it is traced."""
+    brightness = cv2.cvtColor(np.ascontiguousarray(rgb), cv2.COLOR_RGB2GRAY).astype(np.float32)
+    return cv2.resize(brightness, size, interpolation=cv2.INTER_AREA if size[0] < rgb.shape[1] else cv2.INTER_CUBIC)
+
+
+def find_segments(brightness: Floats) -> tuple[Floats, Floats]:
+    """Every segment, (n, 4) as x0 y0 x1 y1, and its strength. The strongest comes first."""
+    upright = _upright_segments(brightness)
+    level = _upright_segments(np.ascontiguousarray(brightness.T))[:, [1, 0, 3, 2, 4]]
+    found = np.concatenate([upright, level])
+    found = found[np.argsort(-found[:, 4], kind="stable")]
+    return found[:, :4], found[:, 4]
+
+
+def _upright_segments(brightness: Floats) -> Floats:
+    smooth = cv2.GaussianBlur(brightness, (0, 0), sigmaX=ACROSS, sigmaY=ALONG, borderType=cv2.BORDER_REPLICATE)
+    across = cv2.Sobel(smooth, cv2.CV_32F, 1, 0, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE)
+    along = cv2.Sobel(smooth, cv2.CV_32F, 0, 1, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE)
+    left, middle, right = np.abs(across[:, :-2]), np.abs(across[:, 1:-1]), np.abs(across[:, 2:])
+    peaks = (middle > left) & (middle >= right) & (middle > FAINTEST) & (middle >= 0.9 * np.abs(along[:, 1:-1]))
+    rows, columns = np.nonzero(peaks)
+    order = np.argsort(-middle[rows, columns], kind="stable")
+    free = np.zeros(across.shape, bool)
+    free[:, 1:-1] = peaks
+    found = np.empty((len(rows), 5))
+    points = np.empty((len(across), 3))
+    return found[: _trace(across, free, rows[order], columns[order] + 1, points, found, GAP, FADE, BEND, SHORTEST)]
+
+
+@njit(nogil=True, cache=True)
+def _trace(gradient, free, rows, columns, points, found, gap, fade, bend, shortest):
+    """Follow a contour up and down from each edge pixel that is still free, and count the segments found."""
+    count = 0
+    for seed in range(len(rows)):
+        if free[rows[seed], columns[seed]]:
+            first = _follow(gradient, free, rows[seed], columns[seed], -1, points, gap, fade)
+            last = _follow(gradient, free, rows[seed], columns[seed], 1, points, gap, fade)
+            while last - first >= shortest:
+                corner = _next_corner(points, first, last, bend)
+                if corner - first >= shortest:
+                    _fit(points, first, corner, found[count])
+                    count += 1
+                first = corner
+    return count
+
+
+@njit(nogil=True, cache=True)
+def _follow(gradient, free, row, column, step, points, gap, fade):
+    """Fill `points[row]` with x, contrast along one way of a contour. Returns its last row."""
+    sign = 1.0 if gradient[row, column] > 0 else -1.0
+    total, taken, last = 0.0, 0, row
+    best = column
+    while True:
+        if best >= 0:
+            column, last = best, row
+            left, peak, right = gradient[row, column - 1], gradient[row, column], gradient[row, column + 1]
+            points[row, 0] = column + 0.5 + 0.5 * (left - right) / (left - 2 * peak + right)
+            points[row, 1] = sign * peak
+            free[row, column] = False
+            total += sign * peak
+            taken += 1
+        row += step
+        if not 0 <= row < len(gradient) or abs(row - last) > gap + 1:
+            return last
+        points[row, 0], points[row, 1] = points[last, 0], 0.0
+        best, contrast = -1, fade * total / taken
+        for near in range(column - 1, column + 2):
+            if free[row, near] and sign * gradient[row, near] > contrast:
+                best, contrast = near, sign * gradient[row, near]
+
+
+@njit(nogil=True, cache=True)
+def _next_corner(points, first, last, bend):
+    """The end of the first side of the contour's polygon, by Ramer's splitting."""
+    while True:
+        slope = (points[last, 0] - points[first, 0]) / (last - first)
+        corner, furthest = last, bend
+        for row in range(first + 1, last):
+            away = abs(points[row, 0] - points[first, 0] - slope * (row - first))
+            if away > furthest:
+                corner, furthest = row, away
+        if corner == last:
+            return last
+        last = corner
+
+
+@njit(nogil=True, cache=True)
+def _fit(points, first, last, segment):
+    """The line of least squares through the points, each weighted by its contrast."""
+    weight = x = y = xy = yy = strength = 0.0
+    for row in range(first, last + 1):
+        contrast = points[row, 1] + 1e-6
+        weight += contrast
+        x += contrast * points[row, 0]
+        y += contrast * row
+        xy += contrast * points[row, 0] * row
+        yy += contrast * row * row
+        strength += np.sqrt(contrast)
+    x, y = x / weight, y / weight
+    slope = (xy / weight - x * y) / (yy / weight - y * y)
+    segment[0], segment[1] = x + slope * (first - y), first + 0.5
+    segment[2], segment[3] = x + slope * (last - y), last + 0.5
+    segment[4] = strength
