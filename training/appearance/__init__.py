@@ -1,0 +1,1 @@
+"""Trains the appearance network: `python -m training.appearance --data DIR --work DIR`."""

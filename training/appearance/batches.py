@@ -1,0 +1,148 @@
+"""Draws batches of relit, blurred, jittered and mirrored crops, with what the network should say of each."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from index.geometry import bounds, corners, overlap, sizes
+from retrieval.appearance import SIDE, TRAITS, square
+from retrieval.arrays import Floats, Ints, Picture
+from retrieval.crops import MARGIN, cut_window
+from training.appearance import painting
+from training.appearance.samples import CATEGORIES, Sample
+
+GRID = SIDE // 16  # cells a side of the map of categories
+FACADE_GROUPS, STREET_GROUPS, PAINTED_GROUPS, SLOPPY, FALSE = 26, 6, 7, 8, 16  # in one batch
+
+
+@dataclass(frozen=True)
+class View:
+    crop: Picture
+    traits: dict[str, float]
+    sample: int = -1  # whose teacher's vector it should give
+    group: int = -1  # views of one group are twins
+    site: int = -1
+    cover: Floats | None = None  # (categories, GRID, GRID)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Unknown values are -1."""
+
+    crops: Picture
+    traits: Floats
+    samples: Ints
+    groups: Ints
+    sites: Ints
+    cover: Floats
+
+
+class Batches:
+    def __init__(self, samples: Sequence[Sample], seed: int) -> None:
+        self.samples, self.rng = samples, np.random.default_rng(seed)
+        members = defaultdict(list)
+        for number, sample in enumerate(samples):
+            members[sample.group].append(number)
+        self.false = np.array(members.pop(-1))
+        self.facade, self.street = (
+            [g for g in members.values() if bool(samples[g[0]].layers) == kind] for kind in (1, 0)
+        )
+        self.windows = np.concatenate(self.facade)
+        self.facade_odds, self.street_odds = self._odds(self.facade), self._odds(self.street)
+        self.painted = len(samples)  # the number of the last painted group
+
+    def _odds(self, groups: list[list[int]]) -> Floats:
+        """Large groups come up more often, and the groups of a crowded photo less."""
+        weights = np.array([min(len(group), 12) ** 0.8 for group in groups])
+        sites = np.array([self.samples[group[0]].site for group in groups])
+        weights /= np.bincount(sites, weights)[sites] ** 0.7
+        return weights / weights.sum()
+
+    def draw(self) -> Batch:
+        rng, views = self.rng, []
+        for number in rng.choice(len(self.facade), FACADE_GROUPS, False, self.facade_odds):
+            views += self._twins(self.facade[number], 3)
+        for number in rng.choice(len(self.street), STREET_GROUPS, False, self.street_odds):
+            views += self._twins(self.street[number], 2)
+        for _ in range(PAINTED_GROUPS):
+            views += self._painted()
+        views += [self._sloppy(number) for number in rng.choice(self.windows, SLOPPY)]
+        views += [self._view(number, np.eye(3), 1) for number in rng.choice(self.false, FALSE)]
+        unknown = np.full((len(CATEGORIES), GRID, GRID), -1)
+        return Batch(
+            np.array([square(view.crop) for view in views]),
+            np.float32([[view.traits.get(name, -1) for name in TRAITS] for view in views]),
+            *np.array([(view.sample, view.group, view.site) for view in views]).T,
+            np.float32([unknown if view.cover is None else view.cover for view in views]),
+        )
+
+    def _twins(self, group: list[int], count: int) -> Iterator[View]:
+        """Twins share a change of hue and of distance: each such change makes a new façade to tell apart."""
+        rng = self.rng
+        hue = rng.uniform(-np.pi, np.pi) if rng.random() < 0.3 else rng.normal(0, 0.1)
+        turn = cv2.Rodrigues(np.full(3, hue / np.sqrt(3)))[0]
+        tint = 1 / 3 + rng.uniform(0.6, 1.4) * (turn - 1 / 3)
+        shrink = rng.uniform(0.5, 1) if rng.random() < 0.3 else 1
+        for number in np.resize(rng.permutation(group), count):
+            yield self._view(number, tint, shrink * (rng.uniform(0.6, 1) if rng.random() < 0.1 else 1))
+
+    def _view(self, number: int, tint: Floats, shrink: float, error: float = 0.035) -> View:
+        sample, rng = self.samples[number], self.rng
+        quad = self._jitter(sample.quad, error)
+        crop = self._degrade(cv2.transform(cut_window(sample.picture, quad), tint), shrink)
+        cover = _cover(sample, bounds(quad)) if sample.layers else None
+        if rng.random() < 0.5:
+            crop, cover = cv2.flip(crop, 1), None if cover is None else cover[..., ::-1]
+        return View(crop, sample.traits, number, sample.group, sample.site, cover)
+
+    def _sloppy(self, number: int) -> View:
+        """A window as a poor detector frames it is still a window."""
+        view = self._view(number, np.eye(3), 1, error=0.14)
+        return View(view.crop, {"window": 1.0}, cover=view.cover)
+
+    def _painted(self) -> Iterator[View]:
+        rng, design = self.rng, painting.draw_design(self.rng)
+        self.painted += 1
+        host, other = (self.samples[number] for number in rng.choice(self.windows, 2))
+        box = bounds(host.quad)
+        wider = corners(box + np.tile(sizes(box), 2) * [-1, -1, 1, 1] / 6)[0]
+        backdrop = cv2.resize(cut_window(host.picture, wider), (painting.SIDE,) * 2)
+        frame, width = corners(np.repeat([painting.START, painting.END], 2))[0], rng.uniform(44, 110)
+        for _ in range(2):
+            crop = cut_window(painting.paint(design, backdrop, other.crop(), rng), self._jitter(frame, 0.04))
+            crop = cv2.resize(crop, (round(width), round(width / design.aspect)), interpolation=cv2.INTER_AREA)
+            crop = self._degrade(cv2.flip(crop, 1) if rng.random() < 0.5 else crop, 1)
+            yield View(crop, design.traits(), group=self.painted, site=host.site)
+
+    def _jitter(self, quad: Floats, error: float) -> Floats:
+        rng = self.rng
+        moves = corners(rng.normal(0, error, 4).clip(-0.25, 0.25))[0] + rng.normal(0, 0.008, (4, 2))
+        return quad + moves @ np.array([quad[1] - quad[0], quad[3] - quad[0]])
+
+    def _degrade(self, crop: Picture, shrink: float) -> Picture:
+        rng = self.rng
+        shrink = max(shrink, 28 / min(crop.shape[:2]))
+        if shrink < 1:
+            crop = cv2.resize(crop, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        gain = rng.uniform(0.7, 1.15) * np.exp(rng.normal(0, 0.07, 3))
+        curve = 255 * np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.22)) * gain
+        crop = cv2.LUT(crop, np.uint8(curve.clip(0, 255))[None])
+        if rng.random() < 0.7:
+            crop = cv2.GaussianBlur(crop, (5, 5), rng.uniform(0.2, 1))
+        if rng.random() < 0.15:
+            crop = cv2.imdecode(cv2.imencode(".jpg", crop, [cv2.IMWRITE_JPEG_QUALITY, rng.integers(40, 90)])[1], 1)
+        return crop
+
+
+def _cover(sample: Sample, box: Floats) -> Floats:
+    """How much of each cell of the crop each category covers."""
+    x, y = (box[:2] + np.linspace(-MARGIN, 1 + MARGIN, GRID + 1)[:, None] * sizes(box)).T
+    cells = np.stack(np.broadcast_arrays(x[:-1], y[:-1, None], x[1:], y[1:, None]), -1).reshape(-1, 4)
+    boxes = np.concatenate(list(sample.layers.values()))
+    categories = np.repeat(np.eye(len(CATEGORIES)), [len(layer) for layer in sample.layers.values()], 0)
+    near = overlap(np.array([[x[0], y[0], x[-1], y[-1]]]), boxes)[0] > 0
+    shares = overlap(cells, boxes[near]) @ categories[near] / sizes(cells[0]).prod()
+    return shares.clip(0, 1).T.reshape(-1, GRID, GRID)
