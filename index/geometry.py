@@ -3,11 +3,12 @@
 Coordinates are continuous: the top left pixel covers (0, 0) to (1, 1).
 """
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from retrieval.arrays import Floats
+from index.errors import BadInput
+from retrieval.arrays import Bools, Floats
 
 Boxes: TypeAlias = Floats  # (n, 4) as x0, y0, x1, y1
 Quads: TypeAlias = Floats  # (n, 4, 2), clockwise from the top left corner
@@ -56,3 +57,57 @@ def scaling(x: float, y: float | None = None) -> Floats:
 
 def translation(x: float, y: float) -> Floats:
     return np.array([[1, 0, x], [0, 1, y], [0, 0, 1.0]])
+
+
+def in_line(first: Boxes, second: Boxes, axis: int) -> Bools:
+    """Whether each pair stands in one column (axis 0) or one row (axis 1): half the smaller one's span is shared."""
+    ends = np.minimum(first[:, None, axis + 2], second[:, axis + 2])
+    shared = ends - np.maximum(first[:, None, axis], second[:, axis])
+    return shared >= 0.5 * np.minimum(sizes(first)[:, None, axis], sizes(second)[:, axis])
+
+
+def pair_up(closeness: Floats, least: float) -> dict[int, int]:
+    """Rows paired one to one with columns, closest first."""
+    pairs: dict[int, int] = {}
+    taken = set()
+    close = np.argwhere(closeness >= least)
+    for row, column in close[np.argsort(-closeness[tuple(close.T)], kind="stable")].tolist():
+        if row not in pairs and column not in taken:
+            pairs[row] = column
+            taken.add(column)
+    return pairs
+
+
+def inscribe(boxes: Boxes, homography: Floats) -> Boxes:
+    """The rectangles in a plane whose pictures in the photo have these bounds. `homography` leads to the plane."""
+    back, rectangles = np.linalg.inv(homography), np.zeros_like(boxes)
+    middle, half = centres(boxes), sizes(boxes) / 2
+    for _ in range(6):
+        left, right, top, bottom = (
+            project(homography, middle + half * side) for side in ((-1, 0), (1, 0), (0, -1), (0, 1))
+        )
+        rectangles = np.c_[left[:, 0], top[:, 1], right[:, 0], bottom[:, 1]]
+        seen = bounds(project(back, corners(rectangles)))
+        # A thin box on a steep slope holds no rectangle exactly, so the shrinking has a floor.
+        half = np.maximum(half * sizes(boxes) / np.maximum(sizes(seen), 1e-6), 0.2 * sizes(boxes))
+        middle = middle + centres(boxes) - centres(seen)
+    return rectangles
+
+
+def from_xywh(box: Any, size: tuple[float, float]) -> Floats:
+    """A user's x, y, width, height as a box, cut to a picture of this size."""
+    try:
+        x, y, width, height = map(float, box)
+    except (TypeError, ValueError, OverflowError):
+        raise BadInput(f"A box is four numbers, x, y, width and height, not {box!r}.") from None
+    cut = np.array([x, y, x + width, y + height]).clip(0, np.tile(size, 2))
+    if not (np.isfinite([x, y, width, height]).all() and sizes(cut).min() >= 1):
+        raise BadInput(
+            f"The box {x:g},{y:g},{width:g},{height:g} covers none of the picture, which is {size[0]:.0f} × {size[1]:.0f}."
+        )
+    return cut
+
+
+def to_xywh(box: Floats) -> tuple[float, float, float, float]:
+    x0, y0, x1, y1 = box.tolist()
+    return round(x0, 2), round(y0, 2), round(x1 - x0, 2), round(y1 - y0, 2)

@@ -1,0 +1,1 @@
+"""The default method: a small network finds the boxes, and the façade's regularity weighs them."""

@@ -1,0 +1,82 @@
+"""Where each façade of one plane begins and ends, and which of its edges the frame cuts off."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from index.geometry import Boxes, areas, centres, sizes
+from retrieval.arrays import Bools, Floats
+
+SEAM = 0.45  # mean of the seam map down a column, above which two houses meet there
+EAVES = 0.25  # the same along a row, above which the wall's top is in the picture
+
+
+@dataclass(frozen=True)
+class Extent:
+    box: Floats
+    fill: float
+    cut: tuple[str, ...]
+
+
+def _strips(seam: Floats, wall: Bools, windows: Boxes) -> list[tuple[int, int]]:
+    """Ranges of columns between seams and gaps, none of which runs through a window."""
+    height = wall.sum(0)
+    strength = np.where(height > 0, (seam * wall).sum(0) / np.maximum(height, 1), 1)
+    columns = np.arange(len(height))[:, None] + 0.5
+    inset = 0.15 * sizes(windows)[:, 0]
+    strength[((columns > windows[:, 0] + inset) & (columns < windows[:, 2] - inset)).any(1)] = 0
+    runs = np.flatnonzero(np.diff(np.r_[0, strength > SEAM, 0])).reshape(-1, 2)
+    cuts = [int(round(np.average(np.arange(a, b) + 0.5, weights=strength[a:b]))) for a, b in runs]
+    return [(a, b) for a, b in pairwise([0, *cuts, len(height)]) if b > a]
+
+
+def _span(share: Floats, low: float, high: float) -> tuple[int, int]:
+    """From low to high, and outwards for as long as a line is mostly wall."""
+    thin = np.flatnonzero(share < 0.5)
+    return int(thin[thin < int(low)].max(initial=-1)) + 1, int(thin[thin >= np.ceil(high)].min(initial=len(share)))
+
+
+def _cut_edges(
+    box: tuple[int, int, int, int], maps: dict[str, Floats], wall: Bools, shown: Bools, windows: Boxes
+) -> tuple[str, ...]:
+    x0, y0, x1, y1 = box
+    side = float(np.median(np.sqrt(areas(windows))))
+    open_wall = wall & ~cv2.erode(shown.astype(np.uint8), np.ones((5, 5), np.uint8), borderValue=0).astype(bool)
+    inner, cut = np.s_[y0:y1, x0:x1], []
+    for name, turns, marker in (("top", 0, "eaves"), ("right", 1, "seam"), ("bottom", 2, None), ("left", 3, "seam")):
+        # Each edge is turned to the top, and judged where the wall begins in each column.
+        turned = np.rot90(wall[inner], turns)
+        columns = np.flatnonzero(turned.any(0))
+        first = turned.argmax(0)[columns]
+        at_frame = np.rot90(open_wall[inner], turns)[first, columns]
+        if at_frame.mean() < 0.5:
+            continue
+        band = (first + np.arange(max(round(side / 2), 2))[:, None]).clip(0, len(turned) - 1)
+        through_windows = np.rot90(maps["glazing"][inner], turns)[band[1], columns].mean() > 0.12
+        ends = marker is None or np.rot90(maps[marker][inner], turns)[band, columns].max(0).mean() > EAVES
+        if through_windows or not ends:
+            cut.append(name)
+    return tuple(cut)
+
+
+def extents(maps: dict[str, Floats], shown: Bools, windows: Boxes) -> list[Extent]:
+    """All in the cells of a head-on view. `shown` marks the cells that the photo covers."""
+    wall = (maps["wall"] > 0.5) & shown
+    for left, top, right, bottom in windows.clip(0):
+        wall[int(top) : int(np.ceil(bottom)), int(left) : int(np.ceil(right))] = True
+    found = []
+    for start, end in _strips(maps["seam"], wall, windows):
+        own = windows[(centres(windows)[:, 0] >= start) & (centres(windows)[:, 0] < end)]
+        if not len(own):
+            continue
+        low, high = own[:, :2].min(0).clip(0), own[:, 2:].max(0)
+        core = np.s_[max(int(low[0]), start) : min(int(high[0]) + 1, end)]
+        y0, y1 = _span(wall[:, core].sum(1) / np.maximum(shown[:, core].sum(1), 1), low[1], high[1])
+        share = wall[y0:y1, start:end].sum(0) / np.maximum(shown[y0:y1, start:end].sum(0), 1)
+        x0, x1 = (start + x for x in _span(share, low[0] - start, high[0] - start))
+        if wall[y0:y1, x0:x1].any():
+            cut = _cut_edges((x0, y0, x1, y1), maps, wall, shown, own)
+            found.append(Extent(np.array([x0, y0, x1, y1], float), float(wall[y0:y1, x0:x1].mean()), cut))
+    return found

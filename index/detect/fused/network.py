@@ -1,0 +1,104 @@
+"""One pass of the detector network over a picture."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from index.detect.fused.layout import KINDS, MAPS, PADDING, SIDE_UNIT, STRIDE
+from index.geometry import Boxes, sizes
+from retrieval.arrays import Floats, Picture
+from retrieval.network import run_network
+
+WEIGHTS = Path(__file__).parents[1] / "weights" / "detector.onnx"
+FAINTEST = 0.08  # weaker centres are never promoted
+TILE, SEAM = 1280, 128  # larger pictures go through in overlapping tiles, which bounds the memory
+BORDER = 16  # the network's coarsest stride
+
+
+@dataclass(frozen=True)
+class Scored:
+    boxes: Boxes
+    scores: Floats
+
+    def __getitem__(self, chosen: np.ndarray) -> "Scored":
+        return Scored(self.boxes[chosen], self.scores[chosen])
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What the network sees, in the photo's pixels."""
+
+    found: dict[str, Scored]  # for each of KINDS
+    maps: dict[str, Floats]  # for each of MAPS, stretched over the whole photo
+    scale: float  # the network's pixels to one of the photo's
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    return 1 / (1 + np.exp(-logits.clip(-30, 30)))
+
+
+def _spans(length: int) -> list[tuple[int, int, int, int]]:
+    """Tiles along one side: where each starts and ends, and the part of it that is kept."""
+    cuts = [*range(0, max(length - 2 * SEAM, 1), TILE - 2 * SEAM), length]
+    return [(max(a - SEAM, 0), min(b + SEAM, length), a, b) for a, b in pairwise(cuts)]
+
+
+def _outputs(picture: Picture) -> Floats:
+    """Every channel of the network, cell for cell over the picture."""
+    height, width = picture.shape[:2]
+    below, beside = BORDER + -height % BORDER, BORDER + -width % BORDER
+    padded = np.pad(picture, ((BORDER, below), (BORDER, beside), (0, 0)), constant_values=PADDING)
+    rows = []
+    for top, bottom, y0, y1 in _spans(padded.shape[0]):
+        row = []
+        for left, right, x0, x1 in _spans(padded.shape[1]):
+            tile = padded[None, top:bottom, left:right].transpose(0, 3, 1, 2).astype(np.float32, order="C")
+            cells = np.concatenate(run_network(WEIGHTS, tile), 1)[0]
+            row.append(
+                cells[:, (y0 - top) // STRIDE : (y1 - top) // STRIDE, (x0 - left) // STRIDE : (x1 - left) // STRIDE]
+            )
+        rows.append(row)
+    return np.block(rows)[:, BORDER // STRIDE :, BORDER // STRIDE :][:, : -(-height // STRIDE), : -(-width // STRIDE)]
+
+
+def suppress(found: Scored, most_overlap: float) -> Scored:
+    """The best boxes first, without those that overlap a better one."""
+    found = found[np.argsort(-found.scores, kind="stable")]
+    kept = cv2.dnn.NMSBoxes(
+        np.c_[found.boxes[:, :2], sizes(found.boxes)].tolist(), found.scores.tolist(), 0, most_overlap
+    )
+    return found[np.array(kept, int).ravel()]
+
+
+def _boxes(logits: Floats, sides: Floats) -> Scored:
+    """A box at each peak, as the mean of what the cells around the peak say."""
+    heat = _sigmoid(logits)
+    row, column = np.nonzero((heat >= FAINTEST) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8))))
+    down, across = np.mgrid[-1:2, -1:2].reshape(2, 9)
+    rows, columns = (
+        (row[:, None] + down).clip(0, heat.shape[0] - 1),
+        (column[:, None] + across).clip(0, heat.shape[1] - 1),
+    )
+    reach = np.moveaxis(np.exp(sides[:, rows, columns].clip(max=4)) * SIDE_UNIT, 0, -1)
+    votes = (np.stack([columns, rows, columns, rows], -1) + 0.5) * STRIDE + reach * [-1, -1, 1, 1]
+    weights = heat[rows, columns, None] ** 2
+    return Scored((votes * weights).sum(1) / weights.sum(1), heat[row, column].astype(float))
+
+
+def look(picture: Picture, size: tuple[int, int], mirrored: bool = False) -> Scene:
+    """`picture` shows a photo of `size`, at the scale to look at. A mirrored look makes other mistakes."""
+    outputs = _outputs(picture[:, ::-1] if mirrored else picture)
+    centres, sides, maps = np.split(outputs, [len(KINDS), 5 * len(KINDS)])
+    to_photo, found = np.tile(np.divide(size, picture.shape[1::-1]), 2), {}
+    for number, kind in enumerate(KINDS):
+        peaks = _boxes(centres[number], sides[4 * number : 4 * number + 4])
+        boxes = (peaks.boxes * to_photo).clip(0, np.tile(size, 2))
+        if mirrored:
+            boxes[:, [0, 2]] = size[0] - boxes[:, [2, 0]]
+        peaks = Scored(boxes, peaks.scores)
+        found[kind] = suppress(peaks[sizes(peaks.boxes).min(1) >= 2], 0.3)
+    maps = _sigmoid(maps[..., ::-1] if mirrored else maps)
+    return Scene(found, dict(zip(MAPS, maps, strict=True)), 1 / to_photo[0])

@@ -1,0 +1,64 @@
+"""Chooses the scales to look at a photo, and joins what each look found."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from index.detect.fused.layout import KINDS
+from index.detect.fused.network import Scene, Scored, look, suppress
+from index.geometry import Boxes, areas, iou, pair_up
+from retrieval.arrays import Floats, Picture
+
+FIRST_PIXELS = 448**2
+MOST_PIXELS = 12e6
+BEST_SIDE = 38  # of a window, in the network's pixels: best F1 on the dev sets
+SPREAD = 0.8  # how fast trust in a look falls with the log of a box's distance from that size
+SURE = 0.3
+
+
+def _sides(boxes: Boxes) -> Floats:
+    return np.sqrt(areas(boxes))
+
+
+def _evidence(scene: Scene) -> float:
+    return float(np.sum(scene.found["window"].scores.clip(SURE) - SURE))
+
+
+def _join(scenes: list[Scene], kind: str) -> Scored:
+    """Each box's mean over the looks, each trusted by how well its scale suits that box."""
+    found = [scene.found[kind] for scene in scenes]
+    seeds = suppress(Scored(np.vstack([f.boxes for f in found]), np.concatenate([f.scores for f in found])), 0.5)
+    misfit = np.log(_sides(seeds.boxes) * np.array([[scene.scale] for scene in scenes]) / BEST_SIDE)
+    trust = np.exp(-0.5 * (misfit / SPREAD) ** 2) + 1e-9
+    scores, boxes = np.zeros_like(trust), np.zeros((*trust.shape, 4))
+    for number, seen in enumerate(found):
+        seed, own = np.array(list(pair_up(iou(seeds.boxes, seen.boxes), 0.5).items()), int).reshape(-1, 2).T
+        scores[number, seed], boxes[number, seed] = seen.scores[own], seen.boxes[own]
+    votes = (trust * scores)[..., None] + 1e-30
+    return suppress(Scored((boxes * votes).sum(0) / votes.sum(0), (trust * scores).sum(0) / trust.sum(0)), 0.3)
+
+
+def survey(render: Callable[[float], Picture], size: tuple[int, int], known: Boxes | None = None) -> Scene:
+    """`render(scale)` gives the photo at that scale. With `known` windows, one look at their scale is enough."""
+    area = size[0] * size[1]
+    largest = min((MOST_PIXELS / area) ** 0.5, 4, 30_000 / max(size))
+
+    def at(scale: float, mirrored: bool = False) -> Scene:
+        return look(render(min(scale, largest)), size, mirrored)
+
+    first = max((FIRST_PIXELS / area) ** 0.5, 256 / min(size))  # a panorama is as tall as any photo
+    if known is not None:
+        return at(min(first, BEST_SIDE / float(np.median(_sides(known)))) if len(known) else first)
+    scenes = [at(first, mirrored=True)]
+    if _evidence(scenes[0]) < 0.5:  # one window may fill the frame, or hundreds may be too small to see
+        scenes += [at(first / 4), at(first * 2.5)]
+    latest = max(scenes, key=_evidence)
+    for attempt in range(3):
+        windows = latest.found["window"]
+        if not (sure := windows.scores > SURE).any():
+            break
+        wanted = min(BEST_SIDE / float(np.median(_sides(windows.boxes[sure]))), largest)
+        if attempt and abs(np.log(wanted / latest.scale)) < 0.35:
+            break
+        scenes.append(latest := at(wanted))
+    return Scene({kind: _join(scenes, kind) for kind in KINDS}, latest.maps, latest.scale)

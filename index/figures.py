@@ -1,0 +1,64 @@
+"""A façade's model and figures, from its windows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from index import grammar
+from index.findings import COUNTED, Figures, Findings, Wall, owners, quads_of
+from index.geometry import Boxes, areas, in_line, overlap
+
+
+def count_lines(boxes: Boxes, axis: int) -> int:
+    """How many rows (axis 1) or columns (axis 0) the boxes stand in."""
+    left, count = np.ones(len(boxes), bool), 0
+    lined_up = in_line(boxes, boxes, axis)
+    # The fullest line goes first, so that a stair window between two floors joins neither to the other.
+    while left.any():
+        left &= ~lined_up[np.where(left, lined_up[:, left].sum(1), -1).argmax()]
+        count += 1
+    return count
+
+
+def _fittings(wall: Wall, kind: str) -> Boxes:
+    return wall.on_wall(wall.fittings.get(kind, np.zeros((0, 4, 2))))
+
+
+def measure(wall: Wall, windows: Boxes) -> Figures:
+    """`windows` are in the façade's pixels."""
+    extent = np.array([0, 0, *wall.size])
+    windows = windows.clip(0, np.tile(wall.size, 2))
+    windows = windows[areas(windows) > 0]
+    model = grammar.fit(windows / np.tile(wall.size, 2))
+    shops = _fittings(wall, "shop")
+    floors = count_lines(windows, 1)
+    at_street = np.vstack([_fittings(wall, "door"), shops])
+    floors += int((~in_line(at_street, windows, 1).any(1)).any() and not in_line(at_street, windows, 1).any())
+
+    def share(boxes: Boxes) -> float:
+        return min(float(overlap(boxes, extent[None]).sum() / (areas(extent) * wall.fill)), 1.0)
+
+    whole = not wall.cut
+    return Figures(
+        model=str(model),
+        window_count=len(windows),
+        floors=floors or None,
+        floors_at_least="top" in wall.cut or "bottom" in wall.cut,
+        bays=model.bays if len(windows) else None,
+        symmetry=float(model.symmetry) if len(windows) else None,
+        window_to_wall=share(windows) if whole else None,
+        visible_window_to_wall=share(windows),
+        shop_to_wall=share(shops) if whole else None,
+        layout=grammar.layout_vector(model, wall.size[0] / wall.size[1]),
+        layout_version=grammar.LAYOUT_VERSION,
+    )
+
+
+def with_figures(findings: Findings) -> Findings:
+    quads = quads_of([opening for opening in findings.openings if opening.state in COUNTED])
+    owner = owners(findings.walls, quads)
+    walls = [
+        replace(wall, figures=measure(wall, wall.on_wall(quads[owner == number])))
+        for number, wall in enumerate(findings.walls)
+    ]
+    return Findings(walls, findings.openings)

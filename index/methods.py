@@ -1,0 +1,134 @@
+"""The four ways to find a photo's windows, and the user's own boxes as a fifth."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from index.describing import crops_of, described
+from index.detect.fused import regularity
+from index.detect.fused.network import Scene, Scored
+from index.detect.fused.scales import survey
+from index.findings import Findings, Opening, Wall, owners, quads_of, with_aspects
+from index.geometry import Boxes, Quads, bounds, corners, project, scaling, sizes
+from index.photos.pixels import Pixels
+from index.recipe import Recipe
+from index.rectify import Plane, find_planes, flat_plane, view
+from index.walls import find_walls, head_on, in_plane, squared
+from retrieval.arrays import Floats, Picture
+
+OVERVIEW = 1280 * 960, 8192  # the pixels and the longest side that planes and profiles are found in
+FAINT = 0.25  # a rejected box with this score is kept as a candidate
+COVER_CELL = 4  # façade pixels to a cell of its cover map
+
+
+def _openings(quads: Quads, scores: Floats | None = None, **traits: object) -> list[Opening]:
+    scores = np.ones(len(quads)) if scores is None else scores
+    return [Opening(quad, score=float(score), **traits) for quad, score in zip(quads, scores, strict=True)]  # type: ignore[arg-type]
+
+
+def _regular(found: Scored, quads: Quads, wall: Wall, scene: Scene, size: tuple[int, int]) -> list[Opening]:
+    cells = max(round(wall.size[0] / COVER_CELL), 1), max(round(wall.size[1] / COVER_CELL), 1)
+    cover = head_on(scene, "cover", size, scaling(*np.divide(cells, wall.size)) @ wall.homography, cells)
+    seen = wall.on_wall(quads)
+    weighed = regularity.regularise(Scored(seen, found.scores), wall.size, cover)
+    # Only the change is mapped back, so that a window which is off the plane keeps its own outline.
+    moved = quads + wall.in_photo(weighed.boxes) - wall.in_photo(seen)
+    hidden = wall.in_photo(regularity.expected(weighed, wall.size, cover))
+    hidden = hidden[((hidden >= 0) & (hidden <= size)).all((1, 2))]
+    return _openings(moved, weighed.scores) + _openings(hidden, np.zeros(len(hidden)), state="hidden")
+
+
+def _fused(pixels: Pixels, planes: list[Plane], grammar: bool = True) -> Findings:
+    scene = survey(pixels.scaled, pixels.size)
+    found = scene.found["window"]
+    quads = squared(found.boxes, planes)
+    walls = find_walls(planes, scene, pixels.size, quads[found.scores >= regularity.THRESHOLD])
+    owner = owners(walls if grammar else [], quads)
+    openings = _openings(quads[owner < 0], found.scores[owner < 0])
+    for number in np.unique(owner[owner >= 0]):
+        openings += _regular(found[owner == number], quads[owner == number], walls[number], scene, pixels.size)
+    sorted_out = [
+        replace(opening, state="candidate")
+        if opening.state == "window" and opening.score < regularity.THRESHOLD
+        else opening
+        for opening in openings
+        if opening.state == "hidden" or opening.score >= FAINT
+    ]
+    return Findings(walls, sorted_out)
+
+
+def _paper_detector(recipe: Recipe) -> Callable[[Picture], Boxes]:
+    if recipe.method == "vracar":
+        from index.detect import vracar
+
+        return lambda picture: vracar.detect(picture, recipe.threshold)[0]
+    from index.detect import haugeard, lee
+
+    return haugeard.candidates if recipe.method == "haugeard" else lee.candidates
+
+
+def _verified(candidates: list[Opening], pixels: Pixels) -> list[Opening]:
+    from retrieval.verifier import window_scores
+
+    candidates = described(candidates, crops_of(candidates, pixels))
+    scores = (
+        window_scores(np.array([o.description.signature for o in candidates if o.description])) if candidates else []
+    )
+    return [
+        replace(opening, score=float(score), state="window" if score > 0 else "candidate")
+        for opening, score in zip(candidates, scores, strict=True)
+    ]
+
+
+def _by_paper(pixels: Pixels, planes: list[Plane], recipe: Recipe) -> list[Opening]:
+    openings, detect = [], _paper_detector(recipe)
+    overview = pixels.fitted(*OVERVIEW)
+    to_photo = scaling(*np.divide(pixels.size, overview.shape[1::-1]))
+    for plane in planes:
+        boxes = detect(view(overview, replace(plane, homography=plane.homography @ to_photo)))
+        quads = project(np.linalg.inv(plane.homography), corners(boxes))
+        kept = in_plane(plane, bounds(quads))
+        aspects = sizes(boxes)[kept, 0] / sizes(boxes)[kept, 1]
+        openings += [Opening(quad, aspect=float(aspect)) for quad, aspect in zip(quads[kept], aspects, strict=True)]
+    openings = _within(openings, pixels.size)
+    return _verified(openings, pixels) if recipe.method == "haugeard" else openings
+
+
+def _within(openings: list[Opening], size: tuple[int, int]) -> list[Opening]:
+    """Cut to the frame, and in reading order."""
+    cut = [replace(opening, quad=opening.quad.clip(0, size)) for opening in openings]
+    return sorted((o for o in cut if sizes(bounds(o.quad)).min() >= 2), key=lambda o: tuple(o.quad[0, ::-1]))
+
+
+def _planes(pixels: Pixels, rectify: bool, focal: float | None) -> list[Plane]:
+    """The photo's planes, with homographies and outlines in its own pixels."""
+    overview = pixels.fitted(*OVERVIEW)
+    size = overview.shape[1], overview.shape[0]
+    shrink = np.divide(size, pixels.size)
+    seen = find_planes(overview, focal and focal * shrink[0]) if rectify else [flat_plane(size)]
+    return [
+        replace(plane, homography=plane.homography @ scaling(*shrink), outline=plane.outline / shrink) for plane in seen
+    ]
+
+
+def crop_at(pixels: Pixels, box: Floats) -> Picture:
+    """The crop of a box that a user drew, made as indexing would make it."""
+    planes = _planes(pixels, True, None)
+    walls = [Wall(plane.homography, plane.size, plane.rectified) for plane in planes if in_plane(plane, box[None])[0]]
+    return crops_of(with_aspects(_openings(squared(box[None], planes)), walls), pixels)[0]
+
+
+def find_windows(pixels: Pixels, recipe: Recipe, focal: float | None = None, grammar: bool = True) -> Findings:
+    """`grammar=False` leaves the network's boxes as they are, to measure what the grammar adds."""
+    planes = _planes(pixels, recipe.rectify, focal)
+    if recipe.method == "fused":
+        findings = _fused(pixels, planes, grammar)
+        return Findings(findings.walls, with_aspects(_within(findings.openings, pixels.size), findings.walls))
+    if recipe.boxes:
+        openings = _openings(recipe.boxes.in_pixels(pixels.size), given=True)
+    else:
+        openings = _by_paper(pixels, planes, recipe)
+    windows = quads_of([opening for opening in openings if opening.state == "window"])
+    walls = find_walls(planes, survey(pixels.scaled, pixels.size, bounds(windows)), pixels.size, windows)
+    return Findings(walls, openings)

@@ -1,0 +1,1 @@
+"""Finding and reading users' photos. Nothing here writes to them."""

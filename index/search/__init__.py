@@ -1,0 +1,1 @@
+"""Searches over a library: its scan indexes, sessions and structural questions."""

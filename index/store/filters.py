@@ -1,0 +1,101 @@
+"""Filters on photos and façades, as users give them and as SQL."""
+
+import os
+import re
+from collections.abc import Mapping
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import ColumnElement, and_, exists, true
+
+from index.errors import BadInput, one_of, plain_text, whole_number
+from index.imports.fields import field_name, number_in
+from index.store.paths import absolute, at_or_under, to_key
+from index.store.tables import facades, fields, photos
+
+RANGES = ("floors", "window_count", "window_to_wall")
+NAMES = ("folder", "photo_id", "facade_id", *RANGES, "date", "fields")
+MOST_FIELDS = 50
+Filters = dict[str, Any]  # checked, and fit to store as JSON
+
+
+def _ends(name: str, value: Any) -> tuple[Any, Any]:
+    if not isinstance(value, list | tuple):
+        return value, value
+    if len(value) != 2:
+        raise BadInput(f"A range of {name} is two values, the lowest and the highest, not {value!r}.")
+    return value[0], value[1]
+
+
+def _numbers(name: str, value: Any) -> list[float | None]:
+    ends = _ends(name, value)
+    if any(end is not None and not (isinstance(end, Real) and abs(end) < 1e300) for end in ends):
+        raise BadInput(f"The filter on {name} takes a number, or a lowest and a highest, not {value!r}.")
+    return [None if end is None else float(end) for end in ends]
+
+
+def _dates(value: Any) -> list[str | None]:
+    ends = [None if end is None else str(end)[:10] for end in _ends("date", value)]
+    if any(end is not None and not re.fullmatch(r"\d{4}(-(0\d|1[0-2])(-[0-3]\d)?)?", end) for end in ends):
+        raise BadInput(f"A date is written 2024, 2024-05 or 2024-05-31, not {value!r}.")
+    return ends
+
+
+def checked(given: Mapping[str, Any], library: Path) -> Filters:
+    filters: Filters = {}
+    for name, value in given.items():
+        one_of("filter", name, NAMES)
+        if value is None:
+            continue
+        if name == "folder":
+            if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+                raise BadInput(f"The folder must be a path, not {value!r}.")
+            filters[name] = to_key(absolute(value), library).decode("utf-8", "surrogatepass")
+        elif name == "fields":
+            if not isinstance(value, Mapping) or len(value) > MOST_FIELDS:
+                raise BadInput(f"The fields must map up to {MOST_FIELDS} names to values or ranges.")
+            filters[name] = {
+                field_name(key): plain_text(key, wanted).strip() if isinstance(wanted, str) else _numbers(key, wanted)
+                for key, wanted in value.items()
+            }
+        else:
+            filters[name] = (
+                _dates(value)
+                if name == "date"
+                else _numbers(name, value)
+                if name in RANGES
+                else whole_number(name, value)
+            )
+    return filters
+
+
+def _between(column: ColumnElement[Any], low: Any, high: Any) -> ColumnElement[bool]:
+    return and_(
+        column.is_not(None), true() if low is None else column >= low, true() if high is None else column <= high
+    )
+
+
+def _field(name: str, wanted: Any) -> ColumnElement[bool]:
+    if not isinstance(wanted, str):
+        fits = _between(fields.c.number, *wanted)
+    else:
+        fits = fields.c.text == wanted if (number := number_in(wanted)) is None else fields.c.number == number
+    return exists().where(fields.c.photo_id == photos.c.id, fields.c.name == name, fits)
+
+
+def on_photos(filters: Filters) -> list[ColumnElement[bool]]:
+    conditions = [~photos.c.replaced, *(_field(name, wanted) for name, wanted in filters.get("fields", {}).items())]
+    if "folder" in filters:
+        conditions.append(at_or_under(photos.c.path, filters["folder"].encode("utf-8", "surrogatepass")))
+    if "photo_id" in filters:
+        conditions.append(photos.c.id == filters["photo_id"])
+    if "date" in filters:
+        first, last = filters["date"]
+        conditions.append(_between(photos.c.file_date, first, last and last + "9999-12-31T23:59:59"[len(last) :]))
+    return conditions
+
+
+def on_facades(filters: Filters) -> list[ColumnElement[bool]]:
+    conditions = [_between(facades.c[name], *filters[name]) for name in RANGES if name in filters]
+    return conditions + ([facades.c.id == filters["facade_id"]] if "facade_id" in filters else [])

@@ -1,0 +1,1 @@
+"""Trains the network behind `--method fused`."""

@@ -1,0 +1,108 @@
+"""python -m training.detector --data DIR: train, resuming from the checkpoint, and write the ONNX file."""
+
+import copy
+import time
+from pathlib import Path
+
+import click
+import cv2
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from index.detect.fused.layout import KINDS, SIDE_UNIT, STRIDE
+from training.detector.network import Detector
+from training.detector.samples import CELLS, CROP, Sampler
+
+BATCH = 12
+RATE = 2e-3
+KIND_WEIGHTS = torch.tensor([1, 0.6, 0.4, 0.5]).view(1, -1, 1, 1)
+MAP_WEIGHTS = torch.tensor([1, 0.7, 1.5, 1, 1.5]).view(1, -1, 1, 1)
+WEIGHTS = Path(__file__).parents[2] / "index/detect/weights/detector.onnx"
+
+
+def centre_loss(logits: Tensor, heat: Tensor, trust: Tensor) -> Tensor:
+    """The focal loss of CenterNet (Zhou et al. 2019), silent where a set has no labels."""
+    chance = logits.sigmoid()
+    missed = -functional.logsigmoid(logits) * (1 - chance) ** 2
+    invented = -functional.logsigmoid(-logits) * chance**2 * (1 - heat) ** 4 * trust
+    return (torch.where(heat == 1, missed, invented) * KIND_WEIGHTS).sum()
+
+
+def box_loss(sides: Tensor, boxes: Tensor, pull: Tensor) -> Tensor:
+    """Generalised IoU, on the cells near each centre."""
+    sample, kind, row, column = pull.nonzero(as_tuple=True)
+    reach = sides.reshape(-1, len(KINDS), 4, CELLS, CELLS)[sample, kind, :, row, column].clamp(max=4).exp() * SIDE_UNIT
+    centre = (torch.stack([column, row], 1) + 0.5) * STRIDE
+    low, high = centre - reach[:, :2], centre + reach[:, 2:]
+    true_low, true_high = boxes[sample, kind, :, row, column].split(2, 1)
+    shared = (high.minimum(true_high) - low.maximum(true_low)).clamp(min=0).prod(1)
+    union = (high - low).prod(1) + (true_high - true_low).prod(1) - shared
+    hull = (high.maximum(true_high) - low.minimum(true_low)).prod(1)
+    return ((2 - shared / union - union / hull) * (pull * KIND_WEIGHTS)[sample, kind, row, column]).sum()
+
+
+def export(network: Detector, path: Path) -> None:
+    free = {2: "height", 3: "width"}
+    torch.onnx.export(
+        copy.deepcopy(network).eval().to(memory_format=torch.contiguous_format),
+        (torch.zeros(1, 3, CROP, CROP),),
+        path,
+        input_names=["pixels"],
+        output_names=["centres", "sides", "maps"],
+        dynamic_axes={"pixels": free},
+        opset_version=17,
+        dynamo=False,
+    )
+
+
+@click.command()
+@click.option("--data", type=click.Path(exists=True, path_type=Path), required=True)
+@click.option("--steps", default=13000, show_default=True)
+@click.option("--threads", default=2, show_default=True)
+@click.option("--checkpoint", type=Path, default="build/detector.pt", show_default=True)
+@click.option("--output", type=Path, default=WEIGHTS)
+def main(data: Path, steps: int, threads: int, checkpoint: Path, output: Path) -> None:
+    torch.set_num_threads(threads)
+    cv2.setNumThreads(1)
+    torch.manual_seed(0)
+    network = Detector().to(memory_format=torch.channels_last).train()
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
+    learning = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.AdamW(learning, RATE, weight_decay=0.03, fused=True)
+    parts, done = {"network": network, "average": average, "optimiser": optimiser}, 0
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    if checkpoint.exists():
+        state = torch.load(checkpoint)
+        done = state["done"]
+        for name, part in parts.items():
+            part.load_state_dict(state[name])
+    sampler, compiled, recent = Sampler(data, seed=done), torch.compile(network), torch.zeros(3)
+    for step in range(done + 1, steps + 1):
+        optimiser.param_groups[0]["lr"] = RATE * min(step / 100, 1, 0.01 + (steps - step) / (0.6 * steps))
+        crops, heat, trust, boxes, pull, maps, weights = map(torch.from_numpy, sampler.batch(BATCH))
+        with torch.autocast("cpu", torch.bfloat16):
+            centres, sides, logits = compiled(crops.permute(0, 3, 1, 2).float())
+        count = (heat == 1).sum().clamp(min=20)
+        map_loss = functional.binary_cross_entropy_with_logits(logits, maps, weights * MAP_WEIGHTS)
+        losses = torch.stack(
+            [centre_loss(centres, heat, trust) / count, 4 * box_loss(sides, boxes, pull) / count, 4 * map_loss]
+        )
+        optimiser.zero_grad()
+        losses.sum().backward()
+        torch.nn.utils.clip_grad_norm_(learning, 5)
+        optimiser.step()
+        recent += losses.detach() / 100
+        if step % 4 == 0:
+            average.update_parameters(network)
+        if step % 100 == 0:
+            print(time.strftime("%X"), f"step {step}, cpu {time.process_time():.0f} s, losses {recent}", flush=True)
+            recent.zero_()
+            torch.save({"done": step} | {name: part.state_dict() for name, part in parts.items()}, checkpoint)
+        if step % 500 == 0 or step == steps:
+            export(average.module, output)
+
+
+if __name__ == "__main__":
+    main()

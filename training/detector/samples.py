@@ -1,0 +1,231 @@
+"""Random training crops, with the maps that the network should give for them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from index.detect.fused.layout import KINDS, MAPS, PADDING, STRIDE
+from index.geometry import Boxes, areas, bounds, centres, project, scaling, sizes, translation
+from retrieval.arrays import Floats, Picture
+from training.detector import occluders
+from training.sets import Labelled, read_set
+
+CROP = 256
+CELLS = CROP // STRIDE
+SHARES = {"cmp-train": 0.52, "street-train": 0.39, "spb-train": 0.09}
+# How far "no label here" can be trusted: the St Petersburg set leaves many windows out.
+TRUST = {"cmp-train": 1.0, "street-train": 0.8, "spb-train": 0.25}
+GLAZING, WALL, SEAM, COVER, EAVES = range(len(MAPS))
+
+
+@dataclass(frozen=True)
+class Source:
+    """A photo with its labels made ready for warping."""
+
+    name: str
+    levels: list[Picture]  # each half the size of the last
+    outlines: dict[str, Floats]  # (n, 8, 2)
+    maps: list[Picture]  # at half size: wall, seam, cover, eaves, and where the wall is known
+    window_size: float
+
+
+def _extremes(outline: Floats) -> Floats:
+    """Eight outermost points, which keep an outline's bounds under a moderate warp."""
+    angles = np.arange(8) * np.pi / 4
+    return outline[(outline @ [np.cos(angles), np.sin(angles)]).argmax(0)]
+
+
+def _prepare(name: str, photo: Labelled, picture: Picture) -> Source:
+    levels = [picture]
+    for _ in range(2):
+        levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    wall, seam, cover, known = np.zeros((4, *levels[1].shape[:2]), np.uint8)
+    windows = photo.boxes()
+    window_size = float(np.median(np.sqrt(areas(windows)))) if len(windows) else 80.0
+    for canvas, category in ((wall, "facade"), (cover, "vegetation")):
+        for outline in photo.outlines.get(category, []):
+            cv2.fillPoly(canvas, [(outline / 2).round().astype(np.int32)], 255)
+    if name == "cmp-train":  # beside its façades stand neighbours without labels
+        for x0, y0, x1, y1 in (photo.boxes("facade") / 2).round().astype(int).tolist():
+            known[:, max(x0, 0) : x1] = 255
+            for x in (x0, x1):
+                cv2.line(seam, (x, y0), (x, y1), 255, max(int(window_size / 5), 3))
+    elif name == "street-train":
+        known[:] = 255
+    else:  # all that is certain in this set is the wall around a window
+        for x0, y0, x1, y1 in ((windows + np.tile(sizes(windows), 2) * [-0.4, -0.1, 0.4, 0]) / 2).clip(0).astype(int):
+            wall[y0:y1, x0:x1] = known[y0:y1, x0:x1] = 255
+    band = max(int(window_size / 4), 4)
+    above = np.vstack([np.zeros_like(wall[:band]) if name == "cmp-train" else wall[:1].repeat(band, 0), wall[:-band]])
+    eaves = wall & ~above if name != "spb-train" else 0 * wall
+    outlines = {
+        kind: np.array([_extremes(outline) for outline in photo.outlines[kind]]).reshape(-1, 8, 2)
+        for kind in KINDS
+        if kind in photo.outlines
+    }
+    return Source(name, levels, outlines, [wall, seam, cover, eaves, known], window_size)
+
+
+def _relight(crop: Picture, rng: np.random.Generator) -> Picture:
+    light = crop.astype(np.float32) / 255
+    grey = cv2.cvtColor(light, cv2.COLOR_RGB2GRAY)[..., None]
+    light = (grey + np.float32(0 if rng.random() < 0.12 else rng.uniform(0.6, 1.4)) * (light - grey)).clip(0, 1)
+    light = cv2.pow(light, np.exp(rng.normal(0, 0.25)))
+    shadow = cv2.resize(np.exp(rng.normal(0, 0.1, (3, 3))).astype(np.float32), (CROP, CROP))[..., None]
+    gain = rng.uniform(0.3, 0.7) if rng.random() < 0.08 else rng.uniform(0.75, 1.25)
+    light = light * shadow * np.float32(gain * np.exp(rng.normal(0, 0.05, 3)))
+    if rng.random() < 0.12:  # faded prints
+        light = light * rng.uniform(0.5, 0.8) + rng.uniform(0.05, 0.3)
+    if rng.random() < 0.25:  # small photos, enlarged
+        light = cv2.GaussianBlur(light, (0, 0), rng.uniform(0.5, 1.4))
+    if rng.random() < 0.15:
+        light += rng.standard_normal((CROP, CROP, 1), np.float32) * rng.uniform(0.01, 0.05)
+    return (light.clip(0, 1) * 255).astype(np.uint8)
+
+
+def _clutter(rng: np.random.Generator) -> Picture:
+    """Shapes and lettering with no building among them."""
+    crop = cv2.resize(rng.integers(0, 256, (*rng.integers(1, 12, 2), 3), np.uint8), (CROP, CROP))
+    for _ in range(rng.integers(0, 25)):
+        colour, points = rng.uniform(0, 255, 3).tolist(), rng.integers(0, CROP, 2) + rng.integers(-50, 50, (5, 2))
+        first, second = points[:2].tolist()
+        match rng.integers(4):
+            case 0:
+                cv2.fillPoly(crop, [points], colour)
+            case 1:
+                cv2.circle(crop, first, int(rng.integers(3, 40)), colour, int(rng.choice([-1, 2, 5])))
+            case 2:
+                cv2.line(crop, first, second, colour, int(rng.integers(1, 9)))
+            case _:
+                text = "".join(map(chr, rng.integers(48, 123, 12)))
+                cv2.putText(crop, text, first, 0, rng.uniform(0.4, 2), colour, int(rng.integers(1, 4)))
+    return crop
+
+
+class Sampler:
+    def __init__(self, data: Path, seed: int) -> None:
+        self.rng = np.random.default_rng(seed)
+        self.sprites = [occluders.tree(self.rng) for _ in range(150)] + [occluders.van(self.rng) for _ in range(30)]
+        self.sources, chances = [], []
+        for name, share in SHARES.items():
+            photos = read_set(data / name)
+            for photo in photos:
+                picture = photo.picture()
+                self.sources.append(_prepare(name, photo, picture))
+                self.sprites += occluders.real_trees(photo, picture)
+            weights = np.sqrt([len(photo.boxes()) + 2 for photo in photos])
+            chances += list(share * weights / weights.sum())
+        self.chances = np.array(chances) / sum(chances)
+
+    def batch(self, size: int) -> list[np.ndarray]:
+        return [np.stack(part) for part in zip(*(self._sample() for _ in range(size)), strict=True)]
+
+    def _camera(self, source: Source) -> tuple[Floats, float, Boxes]:
+        """A homography from photo to crop, its scale, and the part of the crop that shows the photo."""
+        rng, windows = self.rng, source.outlines["window"]
+        size = np.array(source.levels[0].shape[1::-1])
+        wanted = np.exp(rng.normal(np.log(32), 0.3) if rng.random() < 0.85 else rng.uniform(np.log(11), np.log(130)))
+        scale = min(wanted / source.window_size, 3)
+        reach = np.minimum(0.35 * CROP / scale, size / 2)
+        centre, frame = rng.uniform(reach, size - reach), np.array([0, 0, CROP, CROP])
+        if rng.random() < 0.3:  # a frame that cuts through the façade, which is no seam and no eaves
+            frame = frame + rng.uniform(8, 50, 4) * [1, 1, -1, -1] * (rng.random(4) < [0.25, 0.7, 0.25, 0.25])
+        if len(windows) and rng.random() < 0.3:
+            window = bounds(windows[rng.integers(len(windows))])
+            centre = centres(window) + rng.normal(0, 30 / scale, 2)
+            if rng.random() < 0.08:  # a close-up of one window
+                centre, scale = centres(window), rng.uniform(40, 120) / max(np.sqrt(areas(window)), 20)
+                frame = CROP / 2 + np.tile(sizes(window), 2) * scale * rng.uniform(0.5, 0.9, 4) * [-1, -1, 1, 1]
+        stretch = np.exp(rng.normal(0, 0.1))
+        camera = scaling(scale * stretch * rng.choice([-1, 1]), scale / stretch)
+        if rng.random() < 0.4:
+            tilt = np.eye(3)
+            tilt[0, 1], tilt[1, 0] = rng.normal(0, 0.06), rng.normal(0, 0.16)
+            tilt[2, :2] = rng.normal(0, 4e-4, 2).clip(-8e-4, 8e-4)
+            camera = tilt @ camera
+        return translation(CROP / 2, CROP / 2) @ camera @ translation(*-centre), scale, frame.clip(0, CROP)
+
+    def _occlude(self, crop: Picture) -> Floats:
+        """Paste a tree or a van, and give its mask."""
+        rng = self.rng
+        sprite = self.sprites[rng.integers(len(self.sprites))]
+        x, y = rng.uniform(0.4, 1.3) * np.exp(rng.normal(0, 0.15, 2))
+        place = translation(*rng.uniform(0, CROP, 2)) @ scaling(x * rng.choice([-1, 1]), y) @ translation(-96, -96)
+        layer = cv2.warpAffine(sprite, place[:2], (CROP, CROP))
+        mask = layer[..., 3] > 160
+        crop[mask] = layer[mask, :3]
+        return cv2.resize(mask.astype(np.float32), (CELLS, CELLS), interpolation=cv2.INTER_AREA)
+
+    def _sample(self) -> tuple[np.ndarray, ...]:
+        rng = self.rng
+        source = self.sources[rng.choice(len(self.sources), p=self.chances)]
+        camera, scale, frame = self._camera(source)
+        level = int(np.clip(np.floor(-np.log2(scale) + 0.3), 0, 2))
+        crop = _warp(source.levels[level], camera @ scaling(2**level), CROP)
+        to_cells = scaling(1 / STRIDE) @ camera @ scaling(2)
+        wall, seam, cover, eaves, known = (_warp(layer, to_cells, CELLS) / np.float32(255) for layer in source.maps)
+        inside = np.zeros((CROP, CROP), np.uint8)
+        x0, y0, x1, y1 = frame.astype(int)
+        inside[y0:y1, x0:x1] = _warp(np.ones_like(source.maps[0]), camera @ scaling(2), CROP)[y0:y1, x0:x1]
+        outlines = {kind: points[_in_front(camera, points)] for kind, points in source.outlines.items()}
+        shown = inside[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE]
+        is_cmp, is_street = source.name == "cmp-train", source.name == "street-train"
+        if rng.random() < 0.02:
+            crop, outlines = _clutter(rng), dict.fromkeys(KINDS, np.zeros((0, 8, 2)))
+            wall, seam, cover, eaves, known = (np.full_like(wall, value) for value in (0, 0, 0, 0, 1))
+        pasted = self._occlude(crop) if rng.random() < 0.14 else np.zeros((CELLS, CELLS), np.float32)
+        crop = _relight(crop, rng)
+        crop[inside == 0] = PADDING
+
+        heat, trust = np.zeros((2, len(KINDS), CELLS, CELLS), np.float32)
+        boxes, pull = np.zeros((len(KINDS), 4, CELLS, CELLS), np.float32), np.zeros_like(heat)
+        glazing = np.zeros((CELLS * 2, CELLS * 2), np.uint8)
+        for kind, points in outlines.items():
+            k, warped = KINDS.index(kind), project(camera, points)
+            trust[k] = TRUST[source.name] * (0.3 + 0.7 * known if is_cmp else 1)
+            _mark(bounds(warped), frame, pasted, heat[k], trust[k], boxes[k], pull[k])
+            if kind == "window":
+                cv2.fillPoly(glazing, list((warped * 16 / STRIDE - 4).round().astype(np.int32)), 255, shift=3)
+        glazing = cv2.resize(glazing, (CELLS, CELLS), interpolation=cv2.INTER_AREA) / 255 * (1 - pasted)
+        maps = np.array([glazing, wall, seam, np.maximum(cover, pasted), eaves], np.float32) * shown
+        weights = np.empty_like(maps)
+        weights[GLAZING], weights[WALL] = trust[0], known
+        weights[SEAM] = np.maximum(known, seam) * shown * (1 if is_cmp else 0.1)
+        weights[COVER] = np.maximum(pasted, 1 if is_street else 0.3)
+        weights[EAVES] = known if is_cmp else 1
+        return crop, heat, trust, boxes, pull, maps, weights
+
+
+def _in_front(camera: Floats, outlines: Floats) -> np.ndarray:
+    return (outlines @ camera[2, :2] + camera[2, 2]).min(1, initial=1) > 0.3
+
+
+def _warp(picture: Picture, homography: Floats, side: int) -> Picture:
+    centred = translation(-0.5, -0.5) @ homography @ translation(0.5, 0.5)
+    return cv2.warpPerspective(picture, centred, (side, side))
+
+
+def _mark(whole: Boxes, frame: Boxes, pasted: Floats, heat: Floats, trust: Floats, boxes: Floats, pull: Floats) -> None:
+    """Draw each box's centre on `heat`, and its sides on the cells that `pull` says should learn them."""
+    cut = np.clip(whole, np.tile(frame[:2], 2), np.tile(frame[2:], 2))
+    seen = np.flatnonzero(sizes(cut).min(1) >= 3)
+    for i in seen[np.argsort(-areas(cut)[seen])]:
+        box = cut[i] / STRIDE
+        (x0, y0), (x1, y1) = np.floor(box[:2]).astype(int), np.ceil(box[2:]).astype(int)
+        cells = np.s_[y0:y1, x0:x1]
+        hidden = pasted[cells].mean()
+        if hidden > 0.75:
+            continue
+        if areas(cut[i]) < 0.3 * areas(whole[i]) or hidden > 0.55:
+            trust[cells] = 0
+            continue
+        (x, y), spread = centres(box), np.maximum(sizes(box) * 0.11, 0.55)
+        across, down = (np.arange(x0, x1) + 0.5 - x) / spread[0], (np.arange(y0, y1) + 0.5 - y) / spread[1]
+        bell = np.exp(-0.5 * (down[:, None] ** 2 + across**2))
+        bell /= bell.max()
+        heat[cells] = np.maximum(heat[cells], bell)
+        near = bell > 0.1
+        boxes[:, y0:y1, x0:x1][:, near] = cut[i][:, None]
+        pull[cells][near] = bell[near] / bell[near].sum()
