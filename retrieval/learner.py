@@ -6,16 +6,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from retrieval import selection
+from retrieval import diffusion, selection
 from retrieval.arrays import Bools, Floats, Ints
 from retrieval.kernel_mix import Mix
-from retrieval.machine import Machine, likeness, support_vector_machine
+from retrieval.machine import Machine, classifier, likeness
 from retrieval.scan import ScanIndex
 from retrieval.shortlist import SHORTLIST, Pool, Scored, shortlist
 from retrieval.spaces import Space, squared_distances
 
 SAMPLE = 256  # items that stand for the library, to scale the kernel by
-STRANGERS = 32  # of those, the weak noes of a session without any
 ROUGH_ERROR = 0.1  # several times the most that codes move a score
 ALIKE = 0.75  # the likeness above which two windows of one façade are near-identical
 
@@ -48,15 +47,13 @@ class Round:
         self._known = np.asarray(known, np.float32).reshape(len(self._answers), index.space.size)
         if not len(self._answers):
             raise ValueError("a round needs at least one example or label")
-        self._index, self._mode, self._parts = index, mode, index.space.parts_for(mode)
+        self._space, self._mode, self._parts = index.space, mode, index.space.parts_for(mode)
         self._pool = Pool(index, allowed)
 
     def ranking(self, limit: int | None = None) -> tuple[Ints, Floats]:
         """The best ids and their scores, best first, labelled items among them."""
         limit = self._pool.count if limit is None else max(limit, 0)
-        ranked = self._candidates(limit)
-        if self._pool.is_scanned:
-            ranked = self._pool.exactly(self._machine, np.sort(ranked.ids[: limit + limit // 2 + 25]))
+        ranked = self._settle(self._candidates(limit), limit + limit // 2 + 25)
         return ranked.ids[:limit], ranked.scores[:limit]
 
     def suggestions(self, count: int, skip_ids: Iterable[int] = ()) -> tuple[Ints, Floats]:
@@ -66,42 +63,60 @@ class Round:
         free = np.flatnonzero(~np.isin(ranked.ids, skipped))
         boundary = selection.corrected_boundary(self._answers)
         near = free[selection.preselect(ranked.scores[free], boundary, count)]
-        vectors = self._pool.vectors(ranked.ids[near])
-        both = np.concatenate([vectors, self._known])
-        to_known = self._machine.mix(vectors, self._known)
-        costs = selection.precision_costs(np.abs(ranked.scores[near] - boundary), to_known, self._answers)
-        alike = _likenesses(self._index.space, both, self._mode)[: len(near)]
-        chosen = selection.diversify(costs, alike[:, len(near) :], alike[:, : len(near)], count)
-        return ranked.ids[near[chosen]], self._machine(vectors[chosen])
+        vectors = self._pool.rough_vectors(ranked.ids[near])
+        distances, to_known = np.abs(ranked.scores[near] - boundary), self._machine.mix(vectors, self._known)
+        costs = selection.precision_costs(distances, to_known, self._answers)
+        nearness = self._alike.nearness(vectors, np.concatenate([vectors, self._known]))
+        chosen = near[selection.diversify(costs, nearness[:, len(near) :], nearness[:, : len(near)], count)]
+        return ranked.ids[chosen], ranked.scores[chosen]
 
     def matches(self) -> tuple[Ints, Floats]:
         """Every item that is taken for a yes, best first. A labelled item is judged like any other."""
-        ranked = self._everything
-        if self._pool.is_scanned:
-            ranked = self._pool.exactly(self._machine, np.sort(ranked.ids[ranked.scores > -ROUGH_ERROR]))
-        return ranked.ids[ranked.scores > 0], ranked.scores[ranked.scores > 0]
+        ranked = self._settle(self._everything, int(np.count_nonzero(self._everything.scores > -ROUGH_ERROR)))
+        taken = (ranked.scores > 0) & self._answers.any()
+        return ranked.ids[taken], ranked.scores[taken]
 
     @property
     def shares(self) -> dict[str, float]:
         """The weight of structure and of appearance in the kernel. They add up to 1."""
-        return {part.family: 0.0 for part in self._index.space.parts} | self._machine.mix.shares()
+        mix, weights = self._machine.mix, dict.fromkeys((part.family for part in self._space.parts), 0.0)
+        for part, weight in zip(mix.parts, mix.weights.tolist(), strict=True):
+            weights[part.family] += weight
+        if len(mix.trait_weights):
+            weights["appearance"] += float(mix.trait_weights @ self._sample[:, mix.traits].var(0))
+        return {family: weight / sum(weights.values()) for family, weight in weights.items()}
 
     def alike(self, ids: ArrayLike) -> Bools:
         """Which pairs of these items look near-identical, whatever the labels and the mode."""
-        return _likenesses(self._index.space, self._pool.snapshot.vectors(np.asarray(ids, np.int64)), "both") > ALIKE
+        return _likenesses(self._space, self._pool.snapshot.vectors(np.asarray(ids, np.int64)), "both") > ALIKE
+
+    @cached_property
+    def _sample(self) -> Floats:
+        return np.concatenate([self._pool.rough_vectors(self._pool.sample(SAMPLE)), self._known[:1]])
+
+    @cached_property
+    def _alike(self) -> Mix:
+        return Mix.scaled_to(self._sample, self._parts, self._space.traits_for(self._mode))
 
     @cached_property
     def _machine(self) -> Machine:
-        known, answers = self._known, self._answers
-        sample = np.concatenate([self._pool.rough_vectors(self._pool.sample(SAMPLE)), known[:1]])
-        if answers.any() and not answers.all():
-            mix = Mix.scaled_to(sample, {part: part.prior for part in self._parts})
-            return support_vector_machine(mix.following(known, answers), known, answers)
-        mix = Mix.scaled_to(sample, {part: part.likeness for part in self._parts})
-        machine = likeness(mix, known, np.ones(len(known)), sample[:: -(-len(sample) // STRANGERS)])
-        if answers.any():
-            return machine
-        return Machine(mix, machine.supports, -machine.coefficients, -machine.bias - 1000)
+        if self._answers.all():
+            return likeness(self._alike, self._known, self._sample)
+        if not self._answers.any():
+            return likeness(self._alike, self._known, self._sample).scaled(-1, 0)
+        return classifier(self._alike, self._space, self._known, self._answers, self._sample)
+
+    def _settle(self, ranked: Scored, depth: int) -> Scored:
+        """The final order and scores, to this depth at least."""
+        by_example = self._answers.all()
+        if self._pool.is_scanned:
+            depth = max(depth, diffusion.HEAD) if by_example else depth
+            ranked = self._pool.exactly(self._machine, np.sort(ranked.ids[:depth]))
+        if not by_example:
+            return ranked
+        head, rest = np.split(ranked.ids, [diffusion.HEAD])
+        order = diffusion.reorder(self._alike, self._known[: diffusion.HEAD], self._pool.vectors(head))
+        return Scored(np.concatenate([head[order], rest]), ranked.scores)  # each place keeps its score
 
     def _candidates(self, wanted: int) -> Scored:
         """Items enough to hold the best `wanted`. Their scores come from codes if the pool is scanned."""

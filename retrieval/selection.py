@@ -8,9 +8,9 @@ import numpy as np
 
 from retrieval.arrays import Bools, Floats, Ints
 
-SHIFT = 1.5  # of the boundary, in margins, when every answer has been a no
+SHIFT = 0.5  # of the boundary, in margins, when every answer has been a no
 PRESELECTED = 24  # besides four for each question
-DIVERSITY = 1.0  # the cost of being just like a labelled item or another question, in margins
+DIVERSITY = 1.3  # the cost of being just like a labelled item or another question, in margins
 
 
 def corrected_boundary(answers: Bools) -> float:

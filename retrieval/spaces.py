@@ -1,39 +1,53 @@
 """What the learner knows of a vector: its named parts, and how much each counts before any label."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
-from retrieval.appearance import APPEARANCE_SIZE, PART_SIZES
+from retrieval.appearance import APPEARANCE_SIZE, PART_SIZES, TRAITS
 from retrieval.arrays import Floats
 from retrieval.signatures import STRUCTURE_SIZE, embed
 
 MODES = ("both", "structure", "appearance")
+
+# Each part's weight in likeness, then its prior. Tuned on cmp-dev, where K_struct alone says little of look-alikes.
+_WEIGHTS = {
+    "structure": (0.03, 0.12),
+    "twin": (1, 0.4),
+    "general": (0.1, 1),
+    "colour": (0.08, 0.1),
+    "shape": (0.35, 0.2),
+}
+# The prior odds that a trait is what a person seeks: large, nameable things first. Tuned on cmp-dev too.
+_SALIENT = {"window": 1.0, "balcony": 0.3, "blind": 0.3, "cornice": 0.3, "shutters": 0.2, "arched": 0.2}
+_PLAIN_ODDS, _ABSENCE_ODDS = 0.07, 0.01
 
 
 @dataclass(frozen=True)
 class Part:
     name: str
     family: str  # the single mode that uses it
-    columns: slice = field(hash=False)
+    columns: slice
     likeness: float  # its weight in "looks the same", where a search starts
     prior: float  # its weight once there are noes, before they are heard
-    separate: bool = False  # each column is a probability that stands alone, and gets a weight of its own
 
 
 @dataclass(frozen=True)
 class Space:
     parts: tuple[Part, ...]
     bounded: bool  # components lie in -1..1 and parts on spheres, so codes and a linear scan can stand in for them
+    size: int
+    traits: tuple[int, int] = (0, 0)  # the start and stop of the columns that are probabilities; they are appearance
+    trait_odds: tuple[tuple[float, float], ...] = ()  # that each is sought, and that its absence is
 
     @classmethod
     def plain(cls, size: int) -> "Space":
         """Vectors of one part, compared by Euclidean distance."""
-        return cls((Part("whole", "structure", slice(0, size), 1, 1),), bounded=False)
+        return cls((Part("whole", "structure", slice(0, size), 1, 1),), bounded=False, size=size)
 
-    @property
-    def size(self) -> int:
-        return int(self.parts[-1].columns.stop)
+    def traits_for(self, mode: str) -> slice:
+        return slice(0, 0) if mode == "structure" else slice(*self.traits)
 
     def parts_for(self, mode: str) -> tuple[Part, ...]:
         if mode not in MODES:
@@ -42,18 +56,24 @@ class Space:
 
     def likeness_coordinates(self, vectors: Floats, mode: str = "both") -> Floats:
         """Vectors whose Euclidean distances weigh the parts as "looks the same" does."""
-        parts = [part for part in self.parts_for(mode) if part.likeness]
+        parts = self.parts_for(mode)
         total = sum(part.likeness for part in parts)
         return np.hstack([vectors[:, part.columns] * np.float32((part.likeness / total) ** 0.5) for part in parts])
 
 
 def _window_space() -> Space:
-    weights = {"twin": (1, 0.3), "general": (0.3, 1), "traits": (0, 1), "colour": (0.1, 0.1), "shape": (0.2, 0.1)}
-    parts = [Part("structure", "structure", slice(0, STRUCTURE_SIZE), 0.1, 0.3)]
-    for name, size in PART_SIZES.items():
-        start = parts[-1].columns.stop
-        parts.append(Part(name, "appearance", slice(start, start + size), *weights[name], separate=name == "traits"))
-    return Space(tuple(parts), bounded=True)
+    sizes = {"structure": STRUCTURE_SIZE} | PART_SIZES
+    stops = dict(zip(sizes, accumulate(sizes.values()), strict=True))
+    columns = {name: slice(stops[name] - size, stops[name]) for name, size in sizes.items()}
+    parts = tuple(
+        Part(name, name if name == "structure" else "appearance", columns[name], *weights)
+        for name, weights in _WEIGHTS.items()
+    )
+    # What is no window is as likely sought as what is: only the labels may prefer one.
+    odds = tuple(
+        (_SALIENT.get(name, _PLAIN_ODDS), _SALIENT[name] if name == "window" else _ABSENCE_ODDS) for name in TRAITS
+    )
+    return Space(parts, True, sum(sizes.values()), (columns["traits"].start, stops["traits"]), odds)
 
 
 WINDOWS = _window_space()

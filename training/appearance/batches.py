@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from index.geometry import bounds, corners, overlap, sizes
+from index.geometry import bounds, corners, iou, overlap, sizes
 from retrieval.appearance import SIDE, TRAITS, square
 from retrieval.arrays import Floats, Ints, Picture
 from retrieval.crops import MARGIN, cut_window
@@ -15,7 +15,8 @@ from training.appearance import painting
 from training.appearance.samples import CATEGORIES, Sample
 
 GRID = SIDE // 16  # cells a side of the map of categories
-FACADE_GROUPS, STREET_GROUPS, PAINTED_GROUPS, SLOPPY, FALSE = 26, 6, 7, 8, 16  # in one batch
+FACADE_GROUPS, STREET_GROUPS, PAINTED_GROUPS, SLOPPY, FALSE = 27, 4, 5, 7, 22  # in one batch
+NEIGHBOURS = 20  # photos on either side in the set, which is in order of city: their windows are hard to tell apart
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Batches:
         )
         self.windows = np.concatenate(self.facade)
         self.facade_odds, self.street_odds = self._odds(self.facade), self._odds(self.street)
+        self.sites = np.array([samples[group[0]].site for group in self.facade])
         self.painted = len(samples)  # the number of the last painted group
 
     def _odds(self, groups: list[list[int]]) -> Floats:
@@ -63,14 +65,18 @@ class Batches:
 
     def draw(self) -> Batch:
         rng, views = self.rng, []
-        for number in rng.choice(len(self.facade), FACADE_GROUPS, False, self.facade_odds):
-            views += self._twins(self.facade[number], 3)
+        near = np.abs(self.sites - rng.choice(self.sites, p=self.facade_odds)) <= NEIGHBOURS
+        for among, count in ((near, FACADE_GROUPS // 2), (~near, FACADE_GROUPS - FACADE_GROUPS // 2)):
+            odds, tint = self.facade_odds * among, self._tint()
+            for number in rng.choice(len(self.facade), count, False, odds / odds.sum()):
+                views += self._twins(self.facade[number], 3, tint)
         for number in rng.choice(len(self.street), STREET_GROUPS, False, self.street_odds):
-            views += self._twins(self.street[number], 2)
+            views += self._twins(self.street[number], 2, np.eye(3))
         for _ in range(PAINTED_GROUPS):
             views += self._painted()
         views += [self._sloppy(number) for number in rng.choice(self.windows, SLOPPY)]
-        views += [self._view(number, np.eye(3), 1) for number in rng.choice(self.false, FALSE)]
+        views += [self._view(self.samples[n], np.eye(3), taught=n) for n in rng.choice(self.false, FALSE // 3)]
+        views += [self._stray() for _ in range(FALSE - FALSE // 3)]
         unknown = np.full((len(CATEGORIES), GRID, GRID), -1)
         return Batch(
             np.array([square(view.crop) for view in views]),
@@ -79,29 +85,44 @@ class Batches:
             np.float32([unknown if view.cover is None else view.cover for view in views]),
         )
 
-    def _twins(self, group: list[int], count: int) -> Iterator[View]:
-        """Twins share a change of hue and of distance: each such change makes a new façade to tell apart."""
-        rng = self.rng
-        hue = rng.uniform(-np.pi, np.pi) if rng.random() < 0.3 else rng.normal(0, 0.1)
-        turn = cv2.Rodrigues(np.full(3, hue / np.sqrt(3)))[0]
-        tint = 1 / 3 + rng.uniform(0.6, 1.4) * (turn - 1 / 3)
-        shrink = rng.uniform(0.5, 1) if rng.random() < 0.3 else 1
-        for number in np.resize(rng.permutation(group), count):
-            yield self._view(number, tint, shrink * (rng.uniform(0.6, 1) if rng.random() < 0.1 else 1))
+    def _tint(self) -> Floats:
+        """A turn of the hue. Many groups share one, or it would tell them apart."""
+        hue = self.rng.uniform(-np.pi, np.pi) if self.rng.random() < 0.25 else self.rng.normal(0, 0.15)
+        return 1 / 3 + self.rng.uniform(0.7, 1.3) * (cv2.Rodrigues(np.full(3, hue / np.sqrt(3)))[0] - 1 / 3)
 
-    def _view(self, number: int, tint: Floats, shrink: float, error: float = 0.035) -> View:
-        sample, rng = self.samples[number], self.rng
+    def _twins(self, group: list[int], count: int, tint: Floats) -> Iterator[View]:
+        rng = self.rng
+        distance = rng.uniform(0.5, 1) if rng.random() < 0.25 else 1
+        for number in np.resize(rng.permutation(group), count):
+            shrink = distance * (rng.uniform(0.6, 1) if rng.random() < 0.1 else 1)
+            yield self._view(self.samples[number], tint, shrink, taught=number)
+
+    def _view(self, sample: Sample, tint: Floats, shrink: float = 1, error: float = 0.033, taught: int = -1) -> View:
+        rng = self.rng
         quad = self._jitter(sample.quad, error)
         crop = self._degrade(cv2.transform(cut_window(sample.picture, quad), tint), shrink)
         cover = _cover(sample, bounds(quad)) if sample.layers else None
         if rng.random() < 0.5:
             crop, cover = cv2.flip(crop, 1), None if cover is None else cover[..., ::-1]
-        return View(crop, sample.traits, number, sample.group, sample.site, cover)
+        return View(crop, sample.traits, taught, sample.group, sample.site, cover)
 
     def _sloppy(self, number: int) -> View:
         """A window as a poor detector frames it is still a window."""
-        view = self._view(number, np.eye(3), 1, error=0.14)
-        return View(view.crop, {"window": 1.0}, cover=view.cover)
+        return self._view(replace(self.samples[number], group=-1, traits={"window": 1.0}), np.eye(3), error=0.14)
+
+    def _stray(self) -> View:
+        """A box in line with things on the façade, as profiles propose them, that is no window."""
+        rng = self.rng
+        while True:
+            host = self.samples[rng.choice(self.false)]
+            kinds = [boxes for boxes in host.layers.values() if len(boxes)]
+            across, down = (rng.choice(kinds[kind]) for kind in rng.integers(len(kinds), size=2))
+            box = np.array([across[0], down[1], across[2], down[3]])
+            for axis in np.flatnonzero((rng.random(2) < 0.5) | (sizes(box) > 250) | (sizes(box) < 12)):
+                middle, half = rng.uniform(box[axis], box[axis + 2]), np.exp(rng.uniform(np.log(6), np.log(50)))
+                box[axis::2] = middle - half, middle + half
+            if iou(box[None], host.layers["window"]).max(initial=0) < 0.12:
+                return self._view(replace(host, quad=corners(box)[0], traits={"window": 0.0}), np.eye(3))
 
     def _painted(self) -> Iterator[View]:
         rng, design = self.rng, painting.draw_design(self.rng)
@@ -130,6 +151,9 @@ class Batches:
         gain = rng.uniform(0.7, 1.15) * np.exp(rng.normal(0, 0.07, 3))
         curve = 255 * np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.22)) * gain
         crop = cv2.LUT(crop, np.uint8(curve.clip(0, 255))[None])
+        if rng.random() < 0.12:  # something in the way
+            (top, left), (height, width) = np.int32(rng.uniform(0, [[0.9], [0.4]], (2, 2)) * crop.shape[:2])
+            crop[top : top + height, left : left + width] = rng.integers(20, 160)
         if rng.random() < 0.7:
             crop = cv2.GaussianBlur(crop, (5, 5), rng.uniform(0.2, 1))
         if rng.random() < 0.15:

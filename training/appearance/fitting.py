@@ -8,13 +8,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from retrieval.appearance import TRAITS
 from retrieval.arrays import Floats
 from training.appearance.batches import Batch, Batches
 from training.appearance.model import Network
 
-TEMPERATURE = 0.1
+TEMPERATURE = 0.08
 MEMORY = 4  # earlier batches whose windows also serve as strangers
-WEIGHTS = {"twin": 0.5, "general": 4.0, "traits": 6.0, "cover": 6.0}  # so that each moves the trunk about as much
+NO_WINDOW_WEIGHT = 6  # makes up for how few of a batch are no windows
+WEIGHTS = {"twin": 0.7, "general": 4.0, "traits": 6.0, "cover": 6.0}  # so that each moves the trunk about as much
 
 
 def twin_loss(vectors: Tensor, groups: Tensor, sites: Tensor, memory: list[tuple[Tensor, Tensor]]) -> Tensor:
@@ -26,9 +28,10 @@ def twin_loss(vectors: Tensor, groups: Tensor, sites: Tensor, memory: list[tuple
     return functional.softplus(strangers - logits[:, : len(vectors)])[twins].mean()
 
 
-def known_loss(logits: Tensor, truth: Floats) -> Tensor:
+def known_loss(logits: Tensor, truth: Floats, weights: Floats | float = 1) -> Tensor:
     target = torch.tensor(truth)
-    return functional.binary_cross_entropy_with_logits(logits[target >= 0], target[target >= 0])
+    errors = functional.binary_cross_entropy_with_logits(logits, target.clamp(min=0), reduction="none")
+    return (errors * torch.tensor(weights))[target >= 0].mean()
 
 
 def losses(network: Network, batch: Batch, teacher: Tensor, memory: list[tuple[Tensor, Tensor]]) -> dict[str, Tensor]:
@@ -37,10 +40,11 @@ def losses(network: Network, batch: Batch, teacher: Tensor, memory: list[tuple[T
     twin, general, traits, cover = (output.float() for output in outputs)
     grouped, taught = batch.groups >= 0, batch.samples >= 0
     twin, sites = functional.normalize(twin[grouped]), torch.tensor(batch.sites[grouped])
+    no_window = (batch.traits == 0) & (np.array(TRAITS) == "window")
     parts = {
         "twin": twin_loss(twin, torch.tensor(batch.groups[grouped]), sites, memory),
         "general": 1 - functional.cosine_similarity(general[taught], teacher[batch.samples[taught]]).mean(),
-        "traits": known_loss(traits, batch.traits),
+        "traits": known_loss(traits, batch.traits, np.where(no_window, NO_WINDOW_WEIGHT, 1)),
         "cover": known_loss(cover, batch.cover),
     }
     memory[:] = [(twin.detach(), sites), *memory][:MEMORY]

@@ -77,7 +77,7 @@ def _facade_samples(source: str, photo: Labelled, site: int, first: int, rng: np
     windows = layers["window"][numbers]
     labels = LABELS.get(photo.path.name, {})
     for number, box, group in zip(numbers, windows, size_groups(windows), strict=True):
-        traits = {"window": 1.0, "door": 0.0, "shop": 0.0} | _fittings(box, layers)
+        traits = {"window": 1.0, "door": 0.0, "shop": 0.0} | fittings(box, layers)
         if (words := labels.get(str(numbers[group]))) is not None:
             traits |= _labelled_traits(words)
         yield Sample(source, photo.path.name, number, picture, corners(box)[0], first + group, site, traits, layers)
@@ -108,7 +108,7 @@ def _labelled_traits(words: str) -> dict[str, float]:
     return traits
 
 
-def _fittings(box: Floats, layers: dict[str, Boxes]) -> dict[str, float]:
+def fittings(box: Floats, layers: dict[str, Boxes]) -> dict[str, float]:
     origin, extent = np.tile(box[:2], 2), np.tile(sizes(box), 2)
     return {
         name: float(overlap(origin + extent * np.array(zones), layers[category]).any())
@@ -139,8 +139,9 @@ def _street_samples(source: str, photo: Labelled, site: int, first: int, rng: np
             if np.linalg.norm(quad - np.roll(quad, 1, 0), axis=1).min() >= 26 and cut_window(picture, quad).std() > 14:
                 found[number] = quad
     groups = size_groups(bounds(np.reshape(list(found.values()), (-1, 4, 2))))
+    traits = {} if source == "spb-train" else {"window": 1.0}  # that set counts shop fronts as windows
     for (number, quad), group in zip(found.items(), groups, strict=True):
-        yield Sample(source, photo.path.name, number, picture, quad, first + group, site, {"window": 1.0})
+        yield Sample(source, photo.path.name, number, picture, quad, first + group, site, traits)
 
 
 def clockwise(points: Floats) -> Floats:
