@@ -1,21 +1,25 @@
 """The attributed relational graph of a window: segments, joined where their Voronoi regions touch (§2.2)."""
 
+import struct
 from dataclasses import dataclass
 
 import numpy as np
 
 from retrieval.arrays import Floats, Ints, Picture
 
-GRAPH_VERSION = "1"  # raise it whenever a picture would give another graph
+GRAPH_VERSION = "2"  # raise it whenever a picture would give another graph
 
 SIDE = 80  # a picture is traced at this side squared, whatever its own size, so that graphs don't depend on scale
-MOST_SEGMENTS = 20
+MOST_SEGMENTS = 30  # the paper's upper limit
+
+_HEADER = struct.Struct("<3H")
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
     segments: Floats  # (n, 4) as x0, y0, x1, y1
     edges: Ints  # (m, 2), each pair once
+    size: tuple[int, int] = (0, 0)  # the picture's width and height, where known
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "segments", np.asarray(self.segments, float).reshape(-1, 4))
@@ -24,7 +28,8 @@ class Graph:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Graph):
             return NotImplemented
-        return np.array_equal(self.segments, other.segments) and np.array_equal(self.edges, other.edges)
+        same = np.array_equal(self.segments, other.segments) and np.array_equal(self.edges, other.edges)
+        return same and self.size == other.size
 
     def __hash__(self) -> int:
         return hash((self.segments.shape, self.edges.tobytes()))
@@ -41,19 +46,20 @@ class Graph:
         return np.stack([np.cos(angle), np.sin(angle)], 1)
 
     def to_bytes(self) -> bytes:
-        """Exact for the graphs that `connect` makes: a count, 16-bit coordinates and a bit for each pair."""
+        """Exact for the graphs that `connect` makes: three counts, 16-bit coordinates and a bit for each pair."""
         count = len(self.segments)
         joined = np.zeros((count, count), bool)
         joined[self.edges.min(1), self.edges.max(1)] = True
         pairs = np.packbits(joined[np.triu_indices(count, 1)])
-        return count.to_bytes(2, "little") + self.segments.astype("<f2").tobytes() + pairs.tobytes()
+        return _HEADER.pack(count, *self.size) + self.segments.astype("<f2").tobytes() + pairs.tobytes()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Graph":
-        count = int.from_bytes(stored[:2], "little")
+        count, width, height = _HEADER.unpack_from(stored)
+        end = _HEADER.size + 8 * count
         pairs = np.stack(np.triu_indices(count, 1), 1)
-        joined = np.unpackbits(np.frombuffer(stored[2 + 8 * count :], np.uint8), count=len(pairs))
-        return cls(np.frombuffer(stored[2 : 2 + 8 * count], "<f2"), pairs[joined > 0])
+        joined = np.unpackbits(np.frombuffer(stored[end:], np.uint8), count=len(pairs))
+        return cls(np.frombuffer(stored[_HEADER.size : end], "<f2"), pairs[joined > 0], (width, height))
 
 
 def window_graph(rgb: Picture) -> Graph:
@@ -68,7 +74,7 @@ def window_graph(rgb: Picture) -> Graph:
     extent = np.array(rgb.shape[1::-1])
     width, height = np.clip(np.round(extent * SIDE / np.sqrt(extent.prod())), SIDE // 4, SIDE * 4).astype(int).tolist()
     segments, _ = find_segments(grey(rgb, (width, height)))
-    return connect(segments[:MOST_SEGMENTS] * np.tile(extent / (width, height), 2), np.r_[0, 0, extent])
+    return connect(segments[:MOST_SEGMENTS] * np.tile(extent / (width, height), 2), (rgb.shape[1], rgb.shape[0]))
 
 
 def crop_graph(crop: Picture) -> Graph:
@@ -76,11 +82,11 @@ def crop_graph(crop: Picture) -> Graph:
     return window_graph(crop)
 
 
-def connect(segments: Floats, box: Floats) -> Graph:
-    """Join the segments whose Voronoi regions touch inside the box (x0, y0, x1, y1)."""
+def connect(segments: Floats, size: tuple[int, int]) -> Graph:
+    """Join the segments whose Voronoi regions touch inside a picture of this width and height."""
     from retrieval.voronoi import touching
 
     segments = segments.astype(np.float16).astype(float)  # what `to_bytes` keeps
-    edges = touching(segments, box)
+    edges = touching(segments, size)
     centres = Graph(segments, edges).centres[edges]
-    return Graph(segments, edges[(centres[:, 0] != centres[:, 1]).any(1)])  # no offset to compare, so no edge
+    return Graph(segments, edges[(centres[:, 0] != centres[:, 1]).any(1)], size)  # no offset to compare, so no edge

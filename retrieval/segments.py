@@ -11,13 +11,13 @@ from numba import njit
 from retrieval.arrays import Floats, Picture
 
 # In pixels of the grey picture that is traced. Tuned on cmp-dev for finding a window's twins.
-ACROSS = 0.8  # smoothing across an edge
-ALONG = 2.0  # and along it
-GAP = 3  # an edge is extended over a break this long
+ACROSS = 0.6  # smoothing across an edge
+ALONG = 3.0  # and along it
+GAP = 4  # an edge is extended over a break this long
 BEND = 2.0  # a contour is cut where it strays this far from its chord
 SHORTEST = 6
 FAINTEST = 0.6  # grey levels a pixel; below it lies the noise of JPEG
-FADE = 0.35  # a contour ends where it falls to this share of its contrast so far
+FADE = 0.2  # a contour ends where it falls to this share of its contrast so far
 
 
 def grey(rgb: Picture, size: tuple[int, int]) -> Floats:
@@ -27,9 +27,12 @@ def grey(rgb: Picture, size: tuple[int, int]) -> Floats:
 
 
 def find_segments(brightness: Floats) -> tuple[Floats, Floats]:
-    """Every segment, (n, 4) as x0 y0 x1 y1, and its strength. The strongest comes first."""
+    """Every segment, (n, 4) as x0 y0 x1 y1, and its strength, the sum of its contrast. The strongest comes first.
+
+    A segment runs so that its brighter side is on the left of one who walks along it in the picture.
+    """
     upright = _upright_segments(brightness)
-    level = _upright_segments(np.ascontiguousarray(brightness.T))[:, [1, 0, 3, 2, 4]]
+    level = _upright_segments(np.ascontiguousarray(brightness.T))[:, [3, 2, 1, 0, 4]]  # a mirror image, so turned round
     found = np.concatenate([upright, level])
     found = found[np.argsort(-found[:, 4], kind="stable")]
     return found[:, :4], found[:, 4]
@@ -56,12 +59,13 @@ def _trace(gradient, free, rows, columns, points, found, gap, fade, bend, shorte
     count = 0
     for seed in range(len(rows)):
         if free[rows[seed], columns[seed]]:
+            brighter_right = gradient[rows[seed], columns[seed]] > 0
             first = _follow(gradient, free, rows[seed], columns[seed], -1, points, gap, fade)
             last = _follow(gradient, free, rows[seed], columns[seed], 1, points, gap, fade)
             while last - first >= shortest:
                 corner = _next_corner(points, first, last, bend)
                 if corner - first >= shortest:
-                    _fit(points, first, corner, found[count])
+                    _fit(points, first, corner, brighter_right, found[count])
                     count += 1
                 first = corner
     return count
@@ -108,9 +112,9 @@ def _next_corner(points, first, last, bend):
 
 
 @njit(nogil=True, cache=True)
-def _fit(points, first, last, segment):
+def _fit(points, first, last, downwards, segment):
     """The line of least squares through the points, each weighted by its contrast."""
-    weight = x = y = xy = yy = strength = 0.0
+    weight = x = y = xy = yy = 0.0
     for row in range(first, last + 1):
         contrast = points[row, 1] + 1e-6
         weight += contrast
@@ -118,9 +122,9 @@ def _fit(points, first, last, segment):
         y += contrast * row
         xy += contrast * points[row, 0] * row
         yy += contrast * row * row
-        strength += np.sqrt(contrast)
     x, y = x / weight, y / weight
     slope = (xy / weight - x * y) / (yy / weight - y * y)
-    segment[0], segment[1] = x + slope * (first - y), first + 0.5
-    segment[2], segment[3] = x + slope * (last - y), last + 0.5
-    segment[4] = strength
+    start, end = (first, last) if downwards else (last, first)
+    segment[0], segment[1] = x + slope * (start - y), start + 0.5
+    segment[2], segment[3] = x + slope * (end - y), end + 0.5
+    segment[4] = weight

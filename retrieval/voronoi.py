@@ -8,12 +8,12 @@ from retrieval.arrays import Floats, Ints
 CELLS = 96  # a side; finer than the pixels that segments are traced in, so no region is too thin to be seen
 
 
-def touching(segments: Floats, box: Floats) -> Ints:
-    """The pairs (i < j), in order, whose regions share a border inside the box (x0, y0, x1, y1)."""
+def touching(segments: Floats, size: tuple[int, int]) -> Ints:
+    """The pairs (i < j), in order, whose regions share a border inside a picture of this width and height."""
     if len(segments) < 2:
         return np.empty((0, 2), np.intp)
     steps = (np.arange(CELLS) + 0.5) / CELLS
-    xs, ys = (np.float32(box[axis] + steps * (box[axis + 2] - box[axis])) for axis in (0, 1))
+    xs, ys = ((steps * side).astype(np.float32) for side in size)
     owner = np.zeros((CELLS, CELLS), np.int32)
     _claim(segments.astype(np.float32), xs, ys, np.full(owner.shape, np.inf, np.float32), owner)
     joined = np.zeros((len(segments), len(segments)), bool)

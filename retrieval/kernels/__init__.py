@@ -35,6 +35,7 @@ def kernel_matrix(
     An empty graph scores 0 against any other. The matrix is not positive definite.
     """
     from retrieval.kernels.layout import directed_edges  # Numba loads only when a kernel is computed
+    from retrieval.kernels.paths import best_paths
     from retrieval.kernels.struct import bundles, lebrun_halves, struct_halves
 
     if kernel not in KERNELS:
@@ -48,14 +49,20 @@ def kernel_matrix(
     filled = np.flatnonzero([len(graph.segments) for graph in columns])
     if not len(filled):
         return matrix
-    halves = {"struct": struct_halves, "lebrun": lebrun_halves}[kernel]
     groups = bundles([columns[j] for j in filled], scale, orientation)
     members = np.split(filled, np.cumsum([len(group.bounds) - 1 for group in groups])[:-1])
+    halves = lebrun_halves if kernel == "lebrun" else struct_halves
 
     def fill(i: int) -> None:
+        needed = i if others is None else 0  # the rest is mirrored
+        if kernel == "paths":
+            for j in filled[filled >= needed]:
+                both = best_paths(rows[i], columns[j], int(length), scale, orientation, simple=True)
+                matrix[i, j] = sum(best.scores.mean() for best in both)
+            return
         edges = directed_edges(rows[i], scale, orientation)
         for group, js in zip(groups, members, strict=True):
-            if others is not None or js[-1] >= i:
+            if js[-1] >= needed:
                 matrix[i, js] = halves(edges, group, int(length)).sum(1)
 
     with ThreadPoolExecutor(jobs or _cores()) as pool:

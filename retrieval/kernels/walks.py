@@ -9,6 +9,8 @@ where term = O · Ke · Kv. It is exact, with no search. Tables have a row for e
 a column for each place of a bundle, and hold both directions of eq. 1.
 """
 
+import math
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +19,8 @@ from numba import njit
 from retrieval.arrays import Floats
 from retrieval.kernels.lanes import WIDTH, greater, lesser, load, spread, store
 from retrieval.kernels.layout import BLOCK, HEAD_X, HEAD_Y, INVERSE, OFFSET_X, OFFSET_Y, SIZE, WEIGHT, Bundle, Edges
+
+_thread = threading.local()
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,13 @@ class Tables:
 
 
 def solve(edges: Edges, others: Bundle, length: int, keep_steps: bool = False) -> Tables:
-    """Run the programme. `keep_steps` keeps `rest` for every number of steps, to trace paths from."""
+    """Run the programme. `keep_steps` keeps `rest` for every number of steps, to trace paths from.
+
+    Without it, only `starts` outlasts the next call.
+    """
     kept = length if keep_steps else 2
-    tables = _aligned((kept + 1, len(edges.head), len(others.reverse), 2))
+    shape = (kept + 1, len(edges.head), len(others.reverse), 2)
+    tables = _aligned(shape) if keep_steps else _reused(shape)
     starts = np.empty((len(edges.directions), others.directions.shape[1], 2), np.float32)
     term, rest = tables[0], tables[1:]
     rest[0] = 0
@@ -38,9 +46,17 @@ def solve(edges: Edges, others: Bundle, length: int, keep_steps: bool = False) -
     return Tables(term, rest, starts)
 
 
+def _reused(shape: tuple[int, ...]) -> Floats:
+    """This thread's tables. Fresh memory for each pair would cost more in page faults than the programme itself."""
+    size = math.prod(shape)
+    if len(getattr(_thread, "memory", ())) <= size:
+        _thread.memory = _aligned((2 * size + 1,))
+    return _thread.memory[:size].reshape(shape)
+
+
 def _aligned(shape: tuple[int, ...]) -> Floats:
     """An empty table whose vectors don't straddle cache lines."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     memory = np.empty(size + WIDTH, np.float32)
     start = -memory.ctypes.data // 4 % WIDTH
     return memory[start : start + size].reshape(shape)
