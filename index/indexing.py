@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection, Row, insert, select
 
 from index import jobs
+from index.compiling import first_compilation
 from index.errors import BadInput
 from index.imports.boxes import BoxFile
 from index.jobs import File, Job, stamp_of
@@ -39,6 +40,7 @@ class Report:
     unchanged: int = 0  # done before, moved, or a copy
     failed: dict[Path, str] = field(default_factory=dict)  # each path with its cause
     stopped: bool = False
+    compiling: bool = False  # this is the first run since muntin was installed, and its start is slow
 
     @property
     def done(self) -> int:
@@ -62,6 +64,8 @@ class Run:
         self.progress(self.report)
         due = self._jobs(found)
         if first := next(due, None):
+            self.report.compiling = first_compilation()
+            self.progress(self.report)
             with contextlib.closing(in_order(workers(), jobs.run, chain([first], due), self.stop)) as results:
                 for job, result in results:
                     self._finish(job, result)

@@ -20,7 +20,7 @@ from index.imports.fields import FieldReport, import_fields
 from index.indexing import Report, Run
 from index.listing import Facades, Photos, Windows
 from index.recipe import METHODS, Recipe
-from index.records import Box, Facade, FacadeHit, Photo, Window
+from index.records import Box, Facade, FacadeHit, Hit, Photo, Window
 from index.search import questions
 from index.search.searches import Searches, read_picture, windows_in
 from index.search.session import Session
@@ -200,6 +200,12 @@ class Library:
     ) -> Session:
         """Start a session from a window's id, from a picture with a `box` on it, or from a list of these."""
         return self.searches.start("windows", example, box, mode, name, candidates, self.checked(filters))
+
+    def search_once(
+        self, picture: Any, mode: str = "both", *, box: Any = None, candidates: bool = False, limit: int = 20
+    ) -> list[Hit]:
+        """The hits for a picture, without a session. Nothing is stored."""
+        return self.searches.once(picture, box, mode, candidates, whole_number("limit", limit))
 
     def search_facades(self, example: Any, *, name: str | None = None, **filters: Any) -> Session:
         """Start a session from one façade's id, or several."""

@@ -22,7 +22,7 @@ def _is_clutter(folder: Path) -> bool:
         name in CLUTTER_FOLDERS + THUMBNAIL_FOLDERS
         or name.endswith(".lrdata")
         or os.path.exists(folder / OWN_FOLDER_MARK)
-    )  # noqa: PTH110
+    )
 
 
 def _is_photo(path: Path, developed: set[str]) -> bool:

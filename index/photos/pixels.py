@@ -8,11 +8,10 @@ import numpy as np
 from index.geometry import Quads, areas, bounds
 from index.photos.reading import Source, decode
 from retrieval.arrays import Picture
-from retrieval.crops import cut_window
+from retrieval.crops import LONGEST, cut_window
 
 FIRST_PIXELS = 2e6  # enough for most photos, and a camera's JPEG decodes at half size or less
 MOST_PIXELS = 30e6  # with up to four times as many from the decoder, memory stays under a gigabyte
-WINDOW_SIDE = 64  # pixels that a typical window needs for its glazing bars to show
 
 
 def resized(picture: Picture, size: tuple[int, int]) -> Picture:
@@ -47,17 +46,18 @@ class Pixels:
         """The whole photo, with at most that many pixels and that long a side. It is never enlarged."""
         return self.scaled(min(1, (pixels / self.size[0] / self.size[1]) ** 0.5, longest / max(self.size)))
 
-    def crops(self, quads: Quads, aspects: list[float | None]) -> list[Picture]:
+    def crops(self, quads: Quads, aspects: list[float | None], longest: int = LONGEST) -> list[Picture]:
         if not len(quads):
             return []
-        picture = self._at_least(WINDOW_SIDE / max(float(np.median(np.sqrt(areas(bounds(quads))))), 1))
+        # A typical window gets a third of the longest crop, which is enough for its glazing bars to show.
+        picture = self._at_least(longest / 3 / max(float(np.median(np.sqrt(areas(bounds(quads))))), 1))
         quads = quads * np.divide(picture.shape[1::-1], self.size)
-        return [cut_locally(picture, quad, aspect) for quad, aspect in zip(quads, aspects, strict=True)]
+        return [_cut(picture, quad, aspect, longest) for quad, aspect in zip(quads, aspects, strict=True)]
 
 
-def cut_locally(picture: Picture, quad: Quads, aspect: float | None, **options: int) -> Picture:
+def _cut(picture: Picture, quad: Quads, aspect: float | None, longest: int) -> Picture:
     """OpenCV warps nothing wider than 32,767 pixels, so a panorama's window is cut from its surroundings."""
     low, high = quad.min(0), quad.max(0)
     last = np.subtract(picture.shape[1::-1], 1)
     (x0, y0), (x1, y1) = (2 * low - high - 4).clip(0, last).astype(int), (2 * high - low + 4).clip(0, last).astype(int)
-    return cut_window(picture[y0 : y1 + 1, x0 : x1 + 1], quad - (x0, y0), aspect, **options)
+    return cut_window(picture[y0 : y1 + 1, x0 : x1 + 1], quad - (x0, y0), aspect, longest)

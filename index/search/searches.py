@@ -15,13 +15,14 @@ from index.geometry import bounds, from_xywh, to_xywh
 from index.photos.pixels import Pixels
 from index.pictures import to_png
 from index.recipe import Recipe
-from index.records import Box
+from index.records import Box, Hit
 from index.search.catalogue import Catalogue, FacadeCatalogue, WindowCatalogue
 from index.search.session import Memory, Session, now
 from index.store.filters import Filters
 from index.store.paths import absolute
 from index.store.tables import examples, sessions
 from retrieval.arrays import Picture
+from retrieval.learner import Round
 from retrieval.spaces import MODES
 
 if TYPE_CHECKING:
@@ -126,6 +127,11 @@ class Searches:
             for crop in crops:
                 connection.execute(insert(examples), {"session_id": row.id, "crop": crop})
         return self._session(row)
+
+    def once(self, picture: Any, box: Any, mode: str, candidates: bool, limit: int) -> list[Hit]:
+        catalogue, mode = self._catalogue("windows", candidates), one_of("mode", mode, MODES)
+        known = catalogue.outside_vectors([_outside_crop(picture, box)])
+        return catalogue.scored(*Round(catalogue.index(self._library.revision), known, [True], mode).ranking(limit))
 
     def find(self, key: int | str) -> Session:
         """By its id, or the latest of that name."""

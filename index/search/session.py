@@ -40,26 +40,26 @@ class Matches:
     predicted_ids: list[int] = field(repr=False)  # the learner says yes; best first
     _scores: dict[int, float] = field(repr=False)
 
-    def _hits(self, ids: list[int]) -> Iterator[Any]:
+    def hits(self, ids: list[int]) -> Iterator[Any]:
         return self._catalogue.hits(ids, self._scores)
 
     @property
     def confirmed(self) -> list[Any]:
-        return list(self._hits(self.confirmed_ids))
+        return list(self.hits(self.confirmed_ids))
 
     @property
     def predicted(self) -> list[Any]:
-        return list(self._hits(self.predicted_ids))
+        return list(self.hits(self.predicted_ids))
 
     def __len__(self) -> int:
         return len(self.confirmed_ids) + len(self.predicted_ids)
 
     def __iter__(self) -> Iterator[Any]:
-        return self._hits(self.confirmed_ids + self.predicted_ids)
+        return self.hits(self.confirmed_ids + self.predicted_ids)
 
     def __getitem__(self, place: int | slice) -> Any:
         ids = self.confirmed_ids + self.predicted_ids
-        return list(self._hits(ids[place])) if isinstance(place, slice) else next(self._hits([ids[place]]))
+        return list(self.hits(ids[place])) if isinstance(place, slice) else next(self.hits([ids[place]]))
 
     def __repr__(self) -> str:
         return f"<{len(self.confirmed_ids)} confirmed and {len(self.predicted_ids)} predicted matches>"

@@ -135,3 +135,7 @@ def upsert(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> 
     statement = insert(table)
     changes = {name: statement.excluded[name] for name in rows[0] if not table.c[name].primary_key}
     connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
+
+
+def holds_library(folder: Path) -> bool:
+    return (folder / SQLITE_FILE).exists() or (folder / URL_FILE).exists()

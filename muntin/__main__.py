@@ -1,0 +1,3 @@
+from muntin.cli import main
+
+main()

@@ -1,0 +1,39 @@
+"""The `muntin` command. Heavy modules are imported inside the commands, so that `--help` is instant."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from index.errors import MuntinError
+from muntin.cli import asking, keeping
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MuntinError as error:
+            raise click.ClickException(str(error)) from None
+        except KeyboardInterrupt:
+            click.echo("Stopped. What was done is kept; run it again to go on.", err=True)
+            ctx.exit(130)
+
+
+@click.group(
+    cls=Commands,
+    commands=[*keeping.COMMANDS, *asking.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="muntin")
+def muntin() -> None:
+    """Find every window in building photos, model each façade, and search windows by example."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # The matrices here are small, and idle BLAS threads spin on the cores that the workers need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    muntin()

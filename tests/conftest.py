@@ -1,0 +1,64 @@
+import os
+import shutil
+import uuid
+
+import pytest
+import sqlalchemy
+
+import muntin
+from muntin import demo
+
+POSTGRESQL = os.environ.get("MUNTIN_TEST_POSTGRESQL")
+
+
+@pytest.fixture(autouse=True)
+def private_data_folder(tmp_path, monkeypatch):
+    """No test may touch the user's own library."""
+    monkeypatch.setenv("MUNTIN_LIBRARY", str(tmp_path / "default"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+
+
+@pytest.fixture(scope="session")
+def demo_photos(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("photos")
+    demo.generate(folder, 8)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_library(tmp_path_factory, demo_photos):
+    """Shared by every test, so don't change it."""
+    with muntin.Library(tmp_path_factory.mktemp("demo")) as library:
+        assert not library.index(demo_photos).failed
+        library.import_fields(demo_photos / demo.FIELDS_FILE)
+        yield library
+
+
+@pytest.fixture
+def library(tmp_path, demo_library):
+    """A copy of the demo library."""
+    demo_library.close()  # folds the write-ahead log into the file
+    with muntin.Library(shutil.copytree(demo_library.folder, tmp_path / "library")) as copy:
+        yield copy
+
+
+@pytest.fixture
+def postgresql():
+    """The URL of a new, empty database."""
+    if not POSTGRESQL:
+        pytest.skip("MUNTIN_TEST_POSTGRESQL names no PostgreSQL server")
+    url, name = sqlalchemy.make_url(POSTGRESQL), f"muntin_{uuid.uuid4().hex}"
+    engine = sqlalchemy.create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        yield url.set(database=name).render_as_string(hide_password=False)
+        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    engine.dispose()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def empty(request, tmp_path):
+    """An empty library, in each kind of database."""
+    database = request.getfixturevalue("postgresql") if request.param == "postgresql" else None
+    with muntin.Library(tmp_path / "empty", database) as library:
+        yield library
