@@ -12,7 +12,7 @@ from retrieval.kernel_mix import Mix
 from retrieval.machine import Machine, classifier, likeness
 from retrieval.scan import ScanIndex
 from retrieval.shortlist import SHORTLIST, Pool, Scored, shortlist
-from retrieval.spaces import Space, squared_distances
+from retrieval.spaces import Space, likenesses
 
 SAMPLE = 256  # items that stand for the library, to scale the kernel by
 ROUGH_ERROR = 0.1  # several times the most that codes move a score
@@ -23,14 +23,7 @@ def similarity(space: Space, first: Floats, second: Floats, mode: str = "both") 
     """How alike two vectors are in each family of parts that the mode uses: 1 if the same, about 0 for strangers."""
     pair = np.array([first, second], np.float32)
     families = dict.fromkeys(part.family for part in space.parts_for(mode))
-    return {family: float(_likenesses(space, pair, family)[0, 1]) for family in families}
-
-
-def _likenesses(space: Space, vectors: Floats, mode: str) -> Floats:
-    """The cosine for vectors of one length, and less for those that differ in length too."""
-    points = space.likeness_coordinates(vectors, mode)
-    squares = np.vecdot(points, points)
-    return 1 - squared_distances(points, points) / np.maximum(squares[:, None] + squares, 1e-12)
+    return {family: float(likenesses(space, pair, family)[0, 1]) for family in families}
 
 
 class Round:
@@ -88,7 +81,7 @@ class Round:
 
     def alike(self, ids: ArrayLike) -> Bools:
         """Which pairs of these items look near-identical, whatever the labels and the mode."""
-        return _likenesses(self._space, self._pool.snapshot.vectors(np.asarray(ids, np.int64)), "both") > ALIKE
+        return likenesses(self._space, self._pool.snapshot.vectors(np.asarray(ids, np.int64))) > ALIKE
 
     @cached_property
     def _sample(self) -> Floats:
@@ -110,7 +103,7 @@ class Round:
         """The final order and scores, to this depth at least."""
         by_example = self._answers.all()
         if self._pool.is_scanned:
-            depth = max(depth, diffusion.HEAD) if by_example else depth
+            depth = max(depth, 2 * diffusion.HEAD) if by_example else depth
             ranked = self._pool.exactly(self._machine, np.sort(ranked.ids[:depth]))
         if not by_example:
             return ranked

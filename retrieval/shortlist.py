@@ -11,8 +11,8 @@ from retrieval.machine import Machine
 from retrieval.scan import ScanIndex
 
 EXACT_UP_TO = 5000  # items; scoring this many takes as long as a scan of a million
-SHORTLIST = 2000  # at the least, and ten for each hit asked for
-RUNG = 200  # items taken from each thinner sample of the ranking
+SHORTLIST = 1000  # at the least, and ten for each hit asked for
+RUNG = 100  # items taken from each thinner sample of the ranking
 STRIDES = (32, 512, 8192)  # of those samples; their tops reach down to wherever the boundary lies
 CHUNK = 4096  # vectors scored at a time
 

@@ -92,3 +92,10 @@ def squared_distances(first: Floats, second: Floats) -> Floats:
     squares += np.vecdot(first, first)[:, None]
     squares += np.vecdot(second, second)
     return np.maximum(squares, 0, out=squares)
+
+
+def likenesses(space: Space, vectors: Floats, mode: str = "both") -> Floats:
+    """How alike each pair is: the cosine for vectors of one length, and less for those that differ in length too."""
+    points = space.likeness_coordinates(vectors, mode)
+    squares = np.vecdot(points, points)
+    return 1 - squared_distances(points, points) / np.maximum(squares[:, None] + squares, 1e-12)
