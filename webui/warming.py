@@ -1,0 +1,60 @@
+"""Pays at start-up, in the background, what the user's first steps would otherwise wait for."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+import numpy as np
+from flask import Flask
+
+from index.errors import MuntinError
+from index.library import Library
+from retrieval.arrays import Picture
+from retrieval.learner import Round
+
+log = logging.getLogger(__name__)
+
+
+def _drawn_window() -> Picture:
+    picture = np.full((120, 90, 3), 220, np.uint8)
+    picture[20:100, 15:75] = 50
+    picture[20:100, 43:47] = picture[48:52, 15:75] = 220
+    return picture
+
+
+def _search(library: Library) -> None:
+    """A round with a yes and a no, which leaves no session behind."""
+    catalogue = library.searches.windows
+    if len(ids := [window.id for window in library.windows()[:2]]) == 2:
+        learned = Round(catalogue.index(library.revision), catalogue.vectors(ids), [True, False])
+        learned.ranking(10)
+        learned.suggestions(8, ids)
+
+
+def _explanation(library: Library) -> None:
+    for window in library.windows()[:1]:
+        library.explain(window.id, window.id)
+
+
+def _gallery(app: Flask, headers: dict[str, str]) -> None:
+    client = app.test_client()
+    for facade in client.get("/api/facades", headers=headers).get_json().get("items", []):
+        client.get(facade["pictures"]["small"], headers=headers)
+
+
+def warm(app: Flask, library: Library, token: str | None, stop: threading.Event) -> None:
+    steps: list[Callable[[], object]] = [
+        lambda: _gallery(app, {"Authorization": f"Bearer {token}"}),
+        lambda: library.refresh(stop=stop),
+        lambda: _search(library),
+        lambda: library.searches.windows.outside_vectors([_drawn_window()]),  # as a correction describes a window
+        library.types,
+        lambda: _explanation(library),
+    ]
+    for step in steps:
+        if stop.is_set():
+            return
+        try:
+            step()
+        except MuntinError as error:  # a request that needs the same thing will tell the user too
+            log.warning("%s", error)
