@@ -6,18 +6,7 @@ import numpy as np
 
 from index import grammar
 from index.findings import COUNTED, Figures, Findings, Wall, owners, quads_of
-from index.geometry import Boxes, areas, in_line, overlap
-
-
-def count_lines(boxes: Boxes, axis: int) -> int:
-    """How many rows (axis 1) or columns (axis 0) the boxes stand in."""
-    left, count = np.ones(len(boxes), bool), 0
-    lined_up = in_line(boxes, boxes, axis)
-    # The fullest line goes first, so that a stair window between two floors joins neither to the other.
-    while left.any():
-        left &= ~lined_up[np.where(left, lined_up[:, left].sum(1), -1).argmax()]
-        count += 1
-    return count
+from index.geometry import Boxes, areas, in_line, lines, overlap
 
 
 def _fittings(wall: Wall, kind: str) -> Boxes:
@@ -31,7 +20,7 @@ def measure(wall: Wall, windows: Boxes) -> Figures:
     windows = windows[areas(windows) > 0]
     model = grammar.fit(windows / np.tile(wall.size, 2))
     shops = _fittings(wall, "shop")
-    floors = count_lines(windows, 1)
+    floors = len(lines(windows, 1))
     at_street = np.vstack([_fittings(wall, "door"), shops])
     floors += int((~in_line(at_street, windows, 1).any(1)).any() and not in_line(at_street, windows, 1).any())
 

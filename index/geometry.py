@@ -66,6 +66,17 @@ def in_line(first: Boxes, second: Boxes, axis: int) -> Bools:
     return shared >= 0.5 * np.minimum(sizes(first)[:, None, axis], sizes(second)[:, axis])
 
 
+def lines(boxes: Boxes, axis: int) -> list[Bools]:
+    """Which boxes stand in each column (axis 0) or row (axis 1)."""
+    left, lined_up, found = np.ones(len(boxes), bool), in_line(boxes, boxes, axis), []
+    # The smallest lead, so that a tall stair window does not join two floors into one.
+    for leader in np.argsort(sizes(boxes)[:, axis], kind="stable"):
+        if left[leader]:
+            found.append(left & lined_up[leader])
+            left &= ~lined_up[leader]
+    return found
+
+
 def pair_up(closeness: Floats, least: float) -> dict[int, int]:
     """Rows paired one to one with columns, closest first."""
     pairs: dict[int, int] = {}

@@ -7,6 +7,7 @@ import numpy as np
 
 from index.describing import crops_of, described
 from index.detect.fused import regularity
+from index.detect.fused.hidden import expected
 from index.detect.fused.network import Scene, Scored
 from index.detect.fused.scales import survey
 from index.findings import Findings, Opening, Wall, owners, quads_of, with_aspects
@@ -31,10 +32,11 @@ def _regular(found: Scored, quads: Quads, wall: Wall, scene: Scene, size: tuple[
     cells = max(round(wall.size[0] / COVER_CELL), 1), max(round(wall.size[1] / COVER_CELL), 1)
     cover = head_on(scene, "cover", size, scaling(*np.divide(cells, wall.size)) @ wall.homography, cells)
     seen = wall.on_wall(quads)
-    weighed = regularity.regularise(Scored(seen, found.scores), wall.size, cover)
+    weighed = regularity.regularise(Scored(seen, found.scores))
     # Only the change is mapped back, so that a window which is off the plane keeps its own outline.
     moved = quads + wall.in_photo(weighed.boxes) - wall.in_photo(seen)
-    hidden = wall.in_photo(regularity.expected(weighed, wall.size, cover))
+    at_street = wall.on_wall(np.vstack([wall.fittings["door"], wall.fittings["shop"]]))
+    hidden = wall.in_photo(expected(weighed.boxes[weighed.scores >= regularity.THRESHOLD], at_street, wall.size, cover))
     hidden = hidden[((hidden >= 0) & (hidden <= size)).all((1, 2))]
     return _openings(moved, weighed.scores) + _openings(hidden, np.zeros(len(hidden)), state="hidden")
 

@@ -14,9 +14,9 @@ from training.sets import Labelled, read_set
 
 CROP = 256
 CELLS = CROP // STRIDE
-SHARES = {"cmp-train": 0.52, "street-train": 0.39, "spb-train": 0.09}
+SHARES = {"cmp-train": 0.51, "street-train": 0.37, "spb-train": 0.12}
 # How far "no label here" can be trusted: the St Petersburg set leaves many windows out.
-TRUST = {"cmp-train": 1.0, "street-train": 0.8, "spb-train": 0.25}
+TRUST = {"cmp-train": 1.0, "street-train": 0.8, "spb-train": 0.45}
 GLAZING, WALL, SEAM, COVER, EAVES = range(len(MAPS))
 
 
@@ -127,7 +127,9 @@ class Sampler:
         rng, windows = self.rng, source.outlines["window"]
         size = np.array(source.levels[0].shape[1::-1])
         wanted = np.exp(rng.normal(np.log(32), 0.3) if rng.random() < 0.85 else rng.uniform(np.log(11), np.log(130)))
-        scale = min(wanted / source.window_size, 3)
+        # Close views also teach what is no window at a large scale: lettering, posters, signs.
+        closer = rng.uniform(1, 2.2) if source.name == "spb-train" else 1
+        scale = min(closer * wanted / source.window_size, 3)
         reach = np.minimum(0.35 * CROP / scale, size / 2)
         centre, frame = rng.uniform(reach, size - reach), np.array([0, 0, CROP, CROP])
         if rng.random() < 0.3:  # a frame that cuts through the façade, which is no seam and no eaves
@@ -184,7 +186,7 @@ class Sampler:
         glazing = np.zeros((CELLS * 2, CELLS * 2), np.uint8)
         for kind, points in outlines.items():
             k, warped = KINDS.index(kind), project(camera, points)
-            trust[k] = TRUST[source.name] * (0.3 + 0.7 * known if is_cmp else 1)
+            trust[k] = TRUST[source.name] * (0.7 + 0.3 * known if is_cmp else 1)
             _mark(bounds(warped), frame, pasted, heat[k], trust[k], boxes[k], pull[k])
             if kind == "window":
                 cv2.fillPoly(glazing, list((warped * 16 / STRIDE - 4).round().astype(np.int32)), 255, shift=3)

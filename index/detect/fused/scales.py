@@ -11,17 +11,13 @@ from retrieval.arrays import Floats, Picture
 
 FIRST_PIXELS = 448**2
 MOST_PIXELS = 12e6
-BEST_SIDE = 38  # of a window, in the network's pixels: best F1 on the dev sets
+BEST_SIDE = 44  # of a window, in the network's pixels: best F1 on the dev sets
 SPREAD = 0.8  # how fast trust in a look falls with the log of a box's distance from that size
-SURE = 0.3
+SURE = 0.3  # boxes with a lower score say nothing of the scale
 
 
 def _sides(boxes: Boxes) -> Floats:
     return np.sqrt(areas(boxes))
-
-
-def _evidence(scene: Scene) -> float:
-    return float(np.sum(scene.found["window"].scores.clip(SURE) - SURE))
 
 
 def _join(scenes: list[Scene], kind: str) -> Scored:
@@ -38,6 +34,13 @@ def _join(scenes: list[Scene], kind: str) -> Scored:
     return suppress(Scored((boxes * votes).sum(0) / votes.sum(0), (trust * scores).sum(0) / trust.sum(0)), 0.3)
 
 
+def _typical_side(scenes: list[Scene]) -> float | None:
+    """Large windows weigh more, or a poster full of small squares would set the scale."""
+    windows = _join(scenes, "window")
+    weights = (windows.scores - SURE).clip(0) * _sides(windows.boxes)
+    return float(np.exp(np.average(np.log(_sides(windows.boxes)), weights=weights))) if weights.any() else None
+
+
 def survey(render: Callable[[float], Picture], size: tuple[int, int], known: Boxes | None = None) -> Scene:
     """`render(scale)` gives the photo at that scale. With `known` windows, one look at their scale is enough."""
     area = size[0] * size[1]
@@ -49,16 +52,15 @@ def survey(render: Callable[[float], Picture], size: tuple[int, int], known: Box
     first = max((FIRST_PIXELS / area) ** 0.5, 256 / min(size))  # a panorama is as tall as any photo
     if known is not None:
         return at(min(first, BEST_SIDE / float(np.median(_sides(known)))) if len(known) else first)
-    scenes = [at(first, mirrored=True)]
-    if _evidence(scenes[0]) < 0.5:  # one window may fill the frame, or hundreds may be too small to see
-        scenes += [at(first / 4), at(first * 2.5)]
-    latest = max(scenes, key=_evidence)
+    scenes = [at(first, mirrored=True), at(first / 2)]
+    if _typical_side(scenes) is None:  # one window may fill the frame, or hundreds may be too small to see
+        scenes += [at(first / 5), at(first * 2.5)]
+    closest = scenes[0]
     for attempt in range(3):
-        windows = latest.found["window"]
-        if not (sure := windows.scores > SURE).any():
+        if (side := _typical_side(scenes)) is None:
             break
-        wanted = min(BEST_SIDE / float(np.median(_sides(windows.boxes[sure]))), largest)
-        if attempt and abs(np.log(wanted / latest.scale)) < 0.35:
+        wanted = min(BEST_SIDE / side, largest)
+        if attempt and abs(np.log(wanted / closest.scale)) < 0.4:
             break
-        scenes.append(latest := at(wanted))
-    return Scene({kind: _join(scenes, kind) for kind in KINDS}, latest.maps, latest.scale)
+        scenes.append(closest := at(wanted))
+    return Scene({kind: _join(scenes, kind) for kind in KINDS}, closest.maps, closest.scale)
