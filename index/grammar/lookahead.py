@@ -160,7 +160,7 @@ def _fold(table: Floats, starts: Ints, steps: Ints, copies: int, length: int) ->
 
 
 @njit(nogil=True, cache=True)
-def best_production(root: Floats, squares: float, alpha: float, depth: int) -> tuple[Floats, Ints]:
+def best_production(root: Floats, squares: float, alpha: float, margin: float, depth: int) -> tuple[Floats, Ints]:
     """The first production of the tree with the highest Q, and the box of the best single window.
 
     `root` is the map's summed-area table with x first. The walk keeps its own stack: Numba can't cache recursion.
@@ -192,6 +192,7 @@ def best_production(root: Floats, squares: float, alpha: float, depth: int) -> t
             _combine(parent, trees[level, 0], trees[level, 1], children)
             for size in range(2, SIZES if level == 0 else 0):
                 value = quality(correlation(whole[size, 0], whole[size, 1], pixels, total, squares), size, alpha)
+                value -= margin * (size - 1)
                 if value > highest and whole[size, 0] > 0:
                     highest, chosen = value, production.copy()
             tried[level], done[level] = tried[level] + 1, 0

@@ -29,7 +29,7 @@ class Model:
 
     def windows(self) -> Boxes:
         """One box for each copy of each window terminal, from the top down."""
-        found = [np.zeros((0, 4))]
+        found: list[Boxes] = [np.zeros((0, 4))]
         for node, regions in _walk(self.root, _unit_square()):
             if isinstance(node, Window):
                 x, y, width, height = node.place

@@ -4,6 +4,7 @@ Each symbol looks at all trees of depth 3 on the mean of its regions (see `looka
 of the best one, and hands the parts on. Departures from the paper:
 
 - A region without a patch of window as large as SPECK is wall. Correlation alone would find windows in any noise.
+- A larger tree must win by MARGIN for each further node, since 1 / size hardly tells 7 nodes from 15.
 - The region of interest may overhang the region, so that an even row of windows stays even when it is cropped tight.
 """
 
@@ -12,15 +13,18 @@ import numpy as np
 
 from index.grammar.model import Model
 from index.grammar.rules import MARGINS, MIRROR, Node, Split, Wall, split, window
-from retrieval.arrays import Floats, Ints
+from retrieval.arrays import Bools, Floats, Ints
 
-ALPHA = 0.9  # of equation 2
+ALPHA = 0.9  # of equation 2; the best mean F-measure in training.vracar.tune. The paper's is 0.8.
+MARGIN = 0.005  # of Q for each node; about what rounding to pixels gains a tree that shares less
 LONGEST = 640  # pixels of the map that the search keeps
-LEAST_THRESHOLD = 0.1  # so that a map of nothing but noise stays empty
+LEAST_THRESHOLD = 0.3  # so that a map of nothing but noise stays empty
+FAINTEST = 0.55  # what a likelihood just over the threshold becomes: a window, but only just
 SPECK = 3  # pixels across
-PIXELS_A_PEAK = 14  # at which the look-ahead sees a region
-LOOKAHEAD_SIDES = (48, 320)
-DEEPEST = 40
+PIXELS_A_PEAK = 24  # at which the look-ahead sees a region
+LOOKAHEAD_SIDE = 96  # pixels, at least
+LOOKAHEAD_PIXELS = 160_000  # at most, which bounds the time on a map full of clutter
+DEEPEST = 40  # levels, well within what the notation reads back
 
 
 def automatic_threshold(likelihood: Floats) -> float:
@@ -40,14 +44,20 @@ def search(likelihood: Floats, alpha: float = ALPHA, threshold: float | None = N
     if not likelihood.size:
         return Model(Wall())
     height, width = np.clip(likelihood.shape, 32 * SPECK, LONGEST).tolist()
-    likelihood = cv2.medianBlur(cv2.resize(likelihood, (width, height), interpolation=cv2.INTER_AREA), SPECK)
-    kept = likelihood > (automatic_threshold(likelihood) if threshold is None else threshold)
-    kept = cv2.morphologyEx(kept.astype(np.uint8), cv2.MORPH_OPEN, np.ones((SPECK, SPECK), np.uint8)) > 0
+    resized = cv2.resize(likelihood, (width, height), interpolation=cv2.INTER_AREA)
+    likelihood = np.asarray(cv2.medianBlur(resized, SPECK), np.float32)
+    threshold = automatic_threshold(likelihood) if threshold is None else threshold
+    kept = _without_specks(likelihood > max(threshold, 0))
     if not kept.any():
         return Model(Wall())
-    # Scaled so that a typical window is 1, and one half is the line between window and wall.
-    likelihood = np.minimum(likelihood * kept / np.median(likelihood[kept]), 1)
-    return Model(_derive(likelihood.astype(np.float32), alpha, 0))
+    # Stretched so that a typical window is 1, whatever the map's own scale.
+    rise = (likelihood - threshold) / (np.median(likelihood[kept]) - threshold)
+    stretched = kept * np.minimum(FAINTEST + (1 - FAINTEST) * rise, 1)
+    return Model(_derive(stretched.astype(np.float32), alpha, 0))
+
+
+def _without_specks(marked: Bools) -> Bools:
+    return cv2.morphologyEx(marked.astype(np.uint8), cv2.MORPH_OPEN, np.ones((SPECK, SPECK), np.uint8)) > 0
 
 
 def _derive(local: Floats, alpha: float, depth: int) -> Node:
@@ -55,10 +65,12 @@ def _derive(local: Floats, alpha: float, depth: int) -> Node:
     from index.grammar import lookahead, productions  # Numba takes a while to import, and most commands never search
 
     def best_production(values: Floats, depth: int) -> tuple[Floats, Ints]:
-        table = np.ascontiguousarray(cv2.integral(values, sdepth=cv2.CV_64F).T)
-        return lookahead.best_production(table, float(np.square(values, dtype=float).sum()), float(alpha), depth)
+        table = np.ascontiguousarray(cv2.integral(values, sdepth=cv2.CV_64F).T, float)
+        return lookahead.best_production(
+            table, float(np.square(values, dtype=float).sum()), float(alpha), MARGIN, depth
+        )
 
-    if not cv2.erode((local > lookahead.LEVEL).astype(np.uint8), np.ones((SPECK, SPECK), np.uint8)).any():
+    if not _without_specks(local > lookahead.LEVEL).any():
         return Wall()
     shape = np.array(local.shape[::-1])
     origin, extent, small = _region_of_interest(local)
@@ -88,9 +100,10 @@ def _region_of_interest(local: Floats) -> tuple[Floats, Floats, Floats]:
         rim = 1 + len(used) // 20
         spans.append((max(used[0] - rim, 0), min(used[-1] + 1 + rim, local.shape[1 - axis])))
         peaks = np.count_nonzero(np.diff(local > 0.5, axis=1 - axis, prepend=False), 1 - axis).max() / 2
-        sides.append(int(min(np.clip(PIXELS_A_PEAK * peaks, *LOOKAHEAD_SIDES), spans[-1][1] - spans[-1][0])))
+        sides.append(min(max(PIXELS_A_PEAK * peaks, LOOKAHEAD_SIDE), spans[-1][1] - spans[-1][0]))
     (x0, x1), (y0, y1) = spans
-    small = cv2.resize(local[y0:y1, x0:x1], sides, interpolation=cv2.INTER_AREA)
+    size = np.ceil(np.multiply(sides, min(np.sqrt(LOOKAHEAD_PIXELS / np.prod(sides)), 1))).astype(int).tolist()
+    small = cv2.resize(local[y0:y1, x0:x1], size, interpolation=cv2.INTER_AREA)
     return np.array([x0, y0], float), np.array([x1 - x0, y1 - y0], float), np.asarray(small, np.float32)
 
 

@@ -1,6 +1,6 @@
 """Vanishing points from line segments. Points are homogeneous, in camera coordinates (see `plane.centring`)."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import cv2
 import numpy as np
@@ -35,6 +35,9 @@ class Segments:
     def __getitem__(self, chosen: Bools | Ints) -> "Segments":
         return Segments(self.middles[chosen], self.lines[chosen], self.lengths[chosen], self.noise[chosen])
 
+    def __add__(self, other: "Segments") -> "Segments":
+        return Segments(*map(np.concatenate, zip(astuple(self), astuple(other), strict=True)))
+
     def distances(self, points: Floats) -> Floats:
         """From each middle to each point, times the point's third coordinate."""
         x, y = (points[..., axis, None] - points[..., 2, None] * self.middles[:, axis] for axis in (0, 1))
@@ -57,8 +60,8 @@ def line_segments(rgb: Picture) -> Segments:
     found = cv2.createLineSegmentDetector(cv2.LSD_REFINE_STD, 1.0).detect(gray)[0] if min(small) > SHORTEST else None
     ends = np.zeros((0, 2, 2)) if found is None else found.reshape(-1, 2, 2).astype(float) + 0.5
     pixels = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
-    # A frame or a letterbox would vote for a frontal view.
-    on_frame = ((ends < 3).all(1) | (ends > np.subtract(small, 3)).all(1)).any(1)
+    # A frame would vote for a frontal view.
+    on_frame = np.any((ends.max(1) < 3) | (ends.min(1) > np.subtract(small, 3)), axis=1)
     kept = np.flatnonzero((pixels >= SHORTEST) & ~on_frame)
     kept = kept[np.argsort(-pixels[kept], kind="stable")[:MOST_SEGMENTS]]
     ends = project(centring((width, height)) @ scaling(width / small[0], height / small[1]), ends[kept])

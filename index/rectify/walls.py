@@ -4,13 +4,13 @@ Walls are upright, so they meet along lines through the vertical vanishing point
 slices along such lines, and each run of slices goes to the horizontal vanishing point that its segments aim at.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from index.geometry import project
-from index.rectify.plane import Plane, centring, flat_plane, framed, metric_homography
+from index.rectify.plane import USUAL_FOCAL, Plane, centring, flat_plane, framed, metric_homography, rays
 from index.rectify.vanishing import Segments, horizontal_point, line_segments, refined, vertical_point
 from retrieval.arrays import Floats, Ints, Picture
 
@@ -23,7 +23,7 @@ CORNER_COST = 0.14  # what a second wall must explain that the first doesn't, as
 LEAST_CORNER_COST = 0.5
 LEAST_SPREAD = 0.025  # standard deviation of a wall's segments across their direction; one long line fixes no point
 FRONTAL = np.radians(1.5)  # a wall whose lines are all this near the photo's axes is left alone
-SAME_WALL = np.radians(4)  # directions that differ by less are one wall seen through a bending lens
+LEAST_CORNER = np.radians(28)  # neighbours that turn by less are one wall, curved or seen through a wide lens
 # A view ends where the wall is this many times as far as its middle: at least, and at most if its lines go on.
 FARTHEST = (1.6, 2.5)
 
@@ -32,7 +32,8 @@ FARTHEST = (1.6, 2.5)
 class Wall:
     point: Floats  # its horizontal vanishing point
     segments: Segments  # those that aim at it
-    borders: list[Floats]  # lines with the wall on their positive side
+    start: float  # of its slices, along the photo's middle row
+    stop: float
 
 
 def find_planes(rgb: Picture, focal: float | None = None) -> list[Plane]:
@@ -45,13 +46,16 @@ def find_planes(rgb: Picture, focal: float | None = None) -> list[Plane]:
         return [flat_plane(size)]
     is_upright = segments.agreement(vertical) > 0
     upright, others = segments[is_upright], segments[~is_upright]
-    walls = _walls(others, vertical, focal) if _fixes(upright) else []
+    walls = _walls(others, upright, vertical, focal) if _fixes(upright) else []
     explained = upright.lengths.sum() + sum(wall.segments.lengths.sum() for wall in walls)
     if not walls or explained < LEAST_SHARE * segments.lengths.sum():
         return [flat_plane(size)]
     if len(walls) == 1 and max(_slant(upright, vertical, 1), _slant(walls[0].segments, walls[0].point, 0)) < FRONTAL:
         return [flat_plane(size, frontal=True)]
-    planes = [_plane(wall, vertical, focal, size) for wall in walls]
+    ranked = sorted(
+        zip(walls, _borders(walls, vertical), strict=True), key=lambda pair: -pair[0].segments.lengths.sum()
+    )
+    planes = [_plane(wall, borders, vertical, focal, size) for wall, borders in ranked]
     return [plane for plane in planes if plane] or [flat_plane(size)]
 
 
@@ -63,62 +67,76 @@ def _fixes(segments: Segments) -> bool:
     return bool(np.sqrt(np.mean(np.vecdot(offsets, segments.lines[:, :2]) ** 2)) > LEAST_SPREAD)
 
 
-def _headings(segments: Segments, point: Floats) -> Floats:
-    return (point[:2] - point[2] * segments.middles) / segments.distances(point)[:, None]
-
-
 def _slant(segments: Segments, point: Floats, axis: int) -> float:
     """How far the lines to a vanishing point turn from one of the photo's axes."""
-    return float(np.quantile(np.abs(_headings(segments, point)[:, 1 - axis]), 0.9))
+    headings = (point[:2] - point[2] * segments.middles) / segments.distances(point)[:, None]
+    return float(np.quantile(np.abs(headings[:, 1 - axis]), 0.9))
 
 
 def _directions(segments: Segments, vertical: Floats, focal: float | None) -> list[Floats]:
-    points: list[Floats] = []
+    points = []
     for _ in range(DIRECTIONS):
         point = horizontal_point(segments, vertical, focal)
         if point is None:
             break
         aiming = segments.agreement(point) > 0
-        own, segments = segments[aiming], segments[~aiming]
-        if _fixes(own) and all(_angle(own, point, known) > SAME_WALL for known in points):
+        if _fixes(segments[aiming]):
             points.append(point)
+        segments = segments[~aiming]
     return points
 
 
-def _angle(segments: Segments, first: Floats, second: Floats) -> float:
-    cosines = np.abs(np.vecdot(_headings(segments, first), _headings(segments, second)))
-    return float(np.arccos(min(np.median(cosines), 1)))
+def _places(segments: Segments, vertical: Floats) -> Floats:
+    """Where the upright line through each segment's middle crosses the photo's middle row."""
+    x, y = segments.middles.T
+    return x - y * (vertical[0] - x * vertical[2]) / (vertical[1] - y * vertical[2])
 
 
-def _walls(segments: Segments, vertical: Floats, focal: float | None) -> list[Wall]:
-    """The walls, best supported first."""
+def _walls(segments: Segments, upright: Segments, vertical: Floats, focal: float | None) -> list[Wall]:
+    """The walls from left to right."""
     points = _directions(segments, vertical, focal)
     if not points:
         return []
-    vertical = vertical * np.sign(vertical[1])
-    middles = np.column_stack([segments.middles, np.ones(len(segments))])
-    through = np.cross(middles, vertical)
-    places = -through[:, 2] / np.minimum(through[:, 0], -1e-3)  # where each one's slice crosses the middle row
+    places, upright_places = _places(segments, vertical), _places(upright, vertical)
     edges = np.quantile(places, np.linspace(0, 1, SLICES + 1))
     slices = np.searchsorted(edges[1:-1], places)
     # Both sides of a street share a vanishing point, yet are two walls.
     sides = [(point, side * np.cross(point, vertical)) for point in points for side in (1, -1)]
-    support = np.array([segments.agreement(point) * (middles @ horizon > 0) for point, horizon in sides])
-    votes = np.array([np.bincount(slices, row * segments.lengths, SLICES) for row in support])
+    support = np.array(
+        [segments.agreement(point) * (segments.middles @ horizon[:2] + horizon[2] > 0) for point, horizon in sides]
+    )
+    votes = np.array([np.bincount(slices, row * segments.lengths, SLICES) for row in support], float)
     labels = _runs(votes, max(CORNER_COST * votes.sum(1).max(), LEAST_CORNER_COST))
 
-    walls = []
+    walls: list[Wall] = []
     for start, stop in pairwise([0, *np.flatnonzero(np.diff(labels)) + 1, SLICES]):
-        point, _ = sides[labels[start]]
-        own = segments[(support[labels[start]] > 0) & (slices >= start) & (slices < stop)]
-        borders = [
-            side * np.cross(vertical, [edges[index], 0, 1])
-            for index, side in ((start, 1), (stop, -1))
-            if 0 < index < SLICES
-        ]
-        if _fixes(own):
-            walls.append(Wall(refined(own, point), own, borders))
-    return sorted(walls, key=lambda wall: -wall.segments.lengths.sum())
+        point, horizon = sides[labels[start]]
+        own = (support[labels[start]] > 0) & (slices >= start) & (slices < stop)
+        standing = upright.lengths[(upright_places >= edges[start]) & (upright_places <= edges[stop])].sum()
+        if not _fixes(segments[own]) or standing < LEAST_SUPPORT / 2:  # without upright lines it is the ground
+            continue
+        wall = Wall(refined(segments[own], point), segments[own], edges[start], edges[stop])
+        if walls and _continues(walls[-1], point, horizon, focal):
+            wall = _merged(walls.pop(), wall)
+        walls.append(wall)
+    return walls
+
+
+def _continues(wall: Wall, point: Floats, horizon: Floats, focal: float | None) -> bool:
+    parallel = abs(rays(wall.point, focal or USUAL_FOCAL) @ rays(point, focal or USUAL_FOCAL)) > np.cos(LEAST_CORNER)
+    return bool(parallel and horizon @ [*wall.segments.middles.mean(0), 1] > 0)
+
+
+def _merged(left: Wall, right: Wall) -> Wall:
+    segments = left.segments + right.segments
+    return Wall(refined(replace(segments, noise=segments.noise * 20), left.point), segments, left.start, right.stop)
+
+
+def _borders(walls: list[Wall], vertical: Floats) -> list[list[Floats]]:
+    """For each wall, the lines that part it from its neighbours, with the wall on their positive side."""
+    downward = vertical * np.sign(vertical[1])
+    lines = [np.cross(downward, [(left.stop + right.start) / 2, 0, 1]) for left, right in pairwise(walls)]
+    return [lines[:index][-1:] + [-line for line in lines[index : index + 1]] for index in range(len(walls))]
 
 
 def _runs(votes: Floats, cost: float) -> Ints:
@@ -135,7 +153,9 @@ def _runs(votes: Floats, cost: float) -> Ints:
     return np.array(labels[::-1])
 
 
-def _plane(wall: Wall, vertical: Floats, focal: float | None, size: tuple[int, int]) -> Plane | None:
+def _plane(
+    wall: Wall, borders: list[Floats], vertical: Floats, focal: float | None, size: tuple[int, int]
+) -> Plane | None:
     """None for a wall seen so nearly edge-on that nothing of it can be shown."""
     inside = np.average(wall.segments.middles, 0, wall.segments.lengths)
     horizon = np.cross(wall.point, vertical)
@@ -147,7 +167,7 @@ def _plane(wall: Wall, vertical: Floats, focal: float | None, size: tuple[int, i
     limit = np.clip(0.8 * last_lines, 1 / FARTHEST[1], 1 / FARTHEST[0])
     centre = centring(size)
     outline = flat_plane(size).outline
-    for line in [*wall.borders, nearness - [0, 0, limit]]:
+    for line in [*borders, nearness - [0, 0, limit]]:
         outline = _clipped(outline, line @ centre)
     if len(outline) < 3 or np.linalg.det(metric) <= 0:
         return None

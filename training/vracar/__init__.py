@@ -1,0 +1,1 @@
+"""Trains the cascade and tunes the detector of Vračar et al."""
