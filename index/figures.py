@@ -6,7 +6,17 @@ import numpy as np
 
 from index import grammar
 from index.findings import COUNTED, Figures, Findings, Wall, owners, quads_of
-from index.geometry import Boxes, areas, in_line, lines, overlap
+from index.geometry import Boxes, areas, overlap, sizes
+
+
+def count_floors(openings: Boxes) -> int:
+    """The most openings that stand clear above one another, so a stair window between two floors adds none."""
+    slack = 0.1 * sizes(openings)[:, 1]
+    count, reached = 0, -np.inf
+    for bottom, top in sorted(zip(openings[:, 3] - slack, openings[:, 1] + slack, strict=True)):
+        if top >= reached:
+            count, reached = count + 1, bottom
+    return count
 
 
 def _fittings(wall: Wall, kind: str) -> Boxes:
@@ -20,9 +30,7 @@ def measure(wall: Wall, windows: Boxes) -> Figures:
     windows = windows[areas(windows) > 0]
     model = grammar.fit(windows / np.tile(wall.size, 2))
     shops = _fittings(wall, "shop")
-    floors = len(lines(windows, 1))
-    at_street = np.vstack([_fittings(wall, "door"), shops])
-    floors += int((~in_line(at_street, windows, 1).any(1)).any() and not in_line(at_street, windows, 1).any())
+    floors = count_floors(np.vstack([windows, _fittings(wall, "door"), shops]))
 
     def share(boxes: Boxes) -> float:
         return min(float(overlap(boxes, extent[None]).sum() / (areas(extent) * wall.fill)), 1.0)

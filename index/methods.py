@@ -1,6 +1,5 @@
 """The four ways to find a photo's windows, and the user's own boxes as a fifth."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -60,14 +59,14 @@ def _fused(pixels: Pixels, planes: list[Plane], grammar: bool = True) -> Finding
     return Findings(walls, sorted_out)
 
 
-def _paper_detector(recipe: Recipe) -> Callable[[Picture], Boxes]:
+def _paper_boxes(picture: Picture, plane: Plane, recipe: Recipe) -> Boxes:
     if recipe.method == "vracar":
         from index.detect import vracar
 
-        return lambda picture: vracar.detect(picture, recipe.threshold)[0]
+        return vracar.detect(picture, recipe.threshold, plane.mask())[0]
     from index.detect import haugeard, lee
 
-    return haugeard.candidates if recipe.method == "haugeard" else lee.candidates
+    return (haugeard if recipe.method == "haugeard" else lee).candidates(picture)
 
 
 def _verified(candidates: list[Opening], pixels: Pixels) -> list[Opening]:
@@ -84,11 +83,12 @@ def _verified(candidates: list[Opening], pixels: Pixels) -> list[Opening]:
 
 
 def _by_paper(pixels: Pixels, planes: list[Plane], recipe: Recipe) -> list[Opening]:
-    openings, detect = [], _paper_detector(recipe)
+    openings = []
     overview = pixels.fitted(*OVERVIEW)
     to_photo = scaling(*np.divide(pixels.size, overview.shape[1::-1]))
     for plane in planes:
-        boxes = detect(view(overview, replace(plane, homography=plane.homography @ to_photo)))
+        seen = replace(plane, homography=plane.homography @ to_photo, outline=plane.outline / to_photo.diagonal()[:2])
+        boxes = _paper_boxes(view(overview, seen), seen, recipe)
         quads = project(np.linalg.inv(plane.homography), corners(boxes))
         kept = in_plane(plane, bounds(quads))
         aspects = sizes(boxes)[kept, 0] / sizes(boxes)[kept, 1]

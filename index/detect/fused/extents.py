@@ -6,11 +6,14 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from index.geometry import Boxes, areas, centres, sizes
+from index.geometry import Boxes, areas, centres, lines, sizes
 from retrieval.arrays import Bools, Floats
 
 SEAM = 0.45  # mean of the seam map down a column, above which two houses meet there
-EAVES = 0.25  # the same along a row, above which the wall's top is in the picture
+# Where a wall runs up to the frame, the eaves or seam map must reach this for the wall to end there. A view of only
+# one or two floors is mostly a close view of a taller house, so it needs more. Tuned on cmp-dev and spb-dev.
+ENDS, ENDS_IN_CLOSE_VIEW = 0.12, 0.6
+THROUGH_WINDOWS = 0.18  # share of an edge that is glazing, above which the frame cuts windows
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ def _strips(seam: Floats, wall: Bools, windows: Boxes) -> list[tuple[int, int]]:
     inset = 0.15 * sizes(windows)[:, 0]
     strength[((columns > windows[:, 0] + inset) & (columns < windows[:, 2] - inset)).any(1)] = 0
     runs = np.flatnonzero(np.diff(np.r_[0, strength > SEAM, 0])).reshape(-1, 2)
-    cuts = [int(round(np.average(np.arange(a, b) + 0.5, weights=strength[a:b]))) for a, b in runs]
+    cuts = [round(float(np.average(np.arange(a, b) + 0.5, weights=strength[a:b]))) for a, b in runs]
     return [(a, b) for a, b in pairwise([0, *cuts, len(height)]) if b > a]
 
 
@@ -44,7 +47,7 @@ def _cut_edges(
     x0, y0, x1, y1 = box
     side = float(np.median(np.sqrt(areas(windows))))
     open_wall = wall & ~cv2.erode(shown.astype(np.uint8), np.ones((5, 5), np.uint8), borderValue=0).astype(bool)
-    inner, cut = np.s_[y0:y1, x0:x1], []
+    inner, cut, is_close = np.s_[y0:y1, x0:x1], [], len(lines(windows, 1)) <= 2
     for name, turns, marker in (("top", 0, "eaves"), ("right", 1, "seam"), ("bottom", 2, None), ("left", 3, "seam")):
         # Each edge is turned to the top, and judged where the wall begins in each column.
         turned = np.rot90(wall[inner], turns)
@@ -54,8 +57,9 @@ def _cut_edges(
         if at_frame.mean() < 0.5:
             continue
         band = (first + np.arange(max(round(side / 2), 2))[:, None]).clip(0, len(turned) - 1)
-        through_windows = np.rot90(maps["glazing"][inner], turns)[band[1], columns].mean() > 0.12
-        ends = marker is None or np.rot90(maps[marker][inner], turns)[band, columns].max(0).mean() > EAVES
+        through_windows = np.rot90(maps["glazing"][inner], turns)[band[1], columns].mean() > THROUGH_WINDOWS
+        needed = ENDS_IN_CLOSE_VIEW if name == "top" and is_close else ENDS
+        ends = marker is None or np.rot90(maps[marker][inner], turns)[band, columns].max(0).mean() > needed
         if through_windows or not ends:
             cut.append(name)
     return tuple(cut)
