@@ -18,6 +18,7 @@ LEAST_TIMED = 3  # photos, before the time left is guessed
 class Progress:
     running: bool = False
     stopped: bool = False
+    compiling: bool = False
     total: int = 0
     indexed: int = 0
     unchanged: int = 0
@@ -76,7 +77,7 @@ class Indexer:
                 return now
             pace = (time.monotonic() - self._began) / max(now.indexed, 1)
             left = pace * (now.total - now.done) if now.indexed >= LEAST_TIMED else None
-            return replace(now, running=True, seconds_left=left)
+            return replace(now, running=True, compiling=self._current.compiling, seconds_left=left)
 
     def _next_batch(self) -> list[Path]:
         with self._lock:
