@@ -35,7 +35,7 @@ def weigh(odds: Floats, common: Floats, traits: Floats, nearness: Floats, answer
     baseline = (len(answers) - 2) * np.log(OTHERWISE)
 
     def support(yes: Floats) -> Floats:
-        softened = SLIP + (1 - 2 * SLIP) * yes.astype(float)
+        softened = SLIP + (1 - 2 * SLIP) * yes.astype(float).clip(0, 1)
         return np.log(np.where(answers[:, None], softened, 1 - softened)).sum(0) - baseline
 
     # The first yes and no were picked for their answers, which says more of a trait that few windows have or lack.

@@ -16,7 +16,7 @@ from retrieval.spaces import Space, likenesses
 
 SAMPLE = 256  # items that stand for the library, to scale the kernel by
 ROUGH_ERROR = 0.1  # several times the most that codes move a score
-ALIKE = 0.75  # the likeness above which two windows of one façade are near-identical
+ALIKE = 0.75  # the likeness that two in three same-sized pairs of a façade reach, and one stranger in a thousand
 
 
 def similarity(space: Space, first: Floats, second: Floats, mode: str = "both") -> dict[str, float]:

@@ -97,7 +97,10 @@ def _largest(values: Floats, count: int) -> Ints:
     stride = max(count // 32, 1)
     sample = values[::stride]
     rank = min(2 * count // stride, len(sample))
-    places = np.flatnonzero(values >= max(np.partition(sample, -rank)[-rank], np.finfo(np.float32).min))
+    lowest = np.finfo(np.float32).min
+    places = np.flatnonzero(values >= max(np.partition(sample, -rank)[-rank], lowest))
+    if len(places) < count:  # few are finite, or the sample was unlike the rest
+        places = np.flatnonzero(values >= lowest)
     return places[np.argpartition(values[places], -count)[-count:]] if len(places) > count else places
 
 

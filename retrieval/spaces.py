@@ -11,11 +11,11 @@ from retrieval.signatures import STRUCTURE_SIZE, embed
 
 MODES = ("both", "structure", "appearance")
 
-# Each part's weight in likeness, then its prior. Tuned on cmp-dev, where K_struct alone says little of look-alikes.
+# Each part's weight in likeness, then its prior. Tuned on cmp-dev.
 _WEIGHTS = {
-    "structure": (0.03, 0.12),
+    "structure": (0.08, 0.4),
     "twin": (1, 0.4),
-    "general": (0.1, 1),
+    "general": (0.05, 1),
     "colour": (0.08, 0.1),
     "shape": (0.35, 0.2),
 }

@@ -19,7 +19,7 @@ BATCH = 128  # windows compared at a time, and the rest of the last one's façad
 LONGEST_BATCH = 2048
 MOST_TYPES = 48  # what one page can show
 TRAIT_WEIGHT = 0.3  # beside likeness: types that differ in a trait are ones that a person can name
-KIN_LIKENESS, KIN_SHAPE = 0.5, 0.1  # least likeness, and most difference in log aspect ratio; tuned on cmp-dev
+KIN_LIKENESS, KIN_SHAPE = 0.7, 0.1  # least likeness, and most difference in log aspect ratio; tuned on cmp-dev
 
 
 @dataclass(frozen=True)

@@ -27,4 +27,4 @@ if not taught.exists():
 network = Network()
 teacher = reduce(np.load(taught), samples, GENERAL_SIZE)
 fit(network, Batches(samples, seed=0), teacher, options.steps, options.work / "checkpoint.npz")
-export(network, samples, NETWORK)
+export(network, Batches(samples, seed=1), NETWORK)

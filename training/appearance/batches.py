@@ -85,6 +85,11 @@ class Batches:
             np.float32([unknown if view.cover is None else view.cover for view in views]),
         )
 
+    def twins(self, count: int, each: int) -> Picture:
+        """Views of `count` groups, (count, each, side, side, 3)."""
+        drawn = self.rng.choice(len(self.facade), count, p=self.facade_odds)
+        return np.array([[square(view.crop) for view in self._twins(self.facade[n], each, np.eye(3))] for n in drawn])
+
     def _tint(self) -> Floats:
         """A turn of the hue. Many groups share one, or it would tell them apart."""
         hue = self.rng.uniform(-np.pi, np.pi) if self.rng.random() < 0.25 else self.rng.normal(0, 0.15)

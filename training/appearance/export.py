@@ -1,7 +1,6 @@
 """Writes the trained network as the ONNX file that ships."""
 
 import io
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,32 +10,58 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 from torch.nn import functional
 
-from retrieval.appearance import PART_SIZES, SIDE, square
+from retrieval.appearance import PART_SIZES, SIDE
+from training.appearance.batches import Batches
 from training.appearance.model import Network
-from training.appearance.samples import Sample
+
+GROUPS, EACH = 1200, 4  # views of twins that the projections are fitted to
+TEXTURE_SIZE = 80
+RIDGE = 0.05  # of the mean variance between twins; tuned on cmp-dev
 
 
 class Shipped(nn.Module):
-    """Averages a crop with its mirror image, and keeps the principal directions of each learned vector."""
+    """Averages a crop with its mirror image, and projects each learned vector to its stored size.
 
-    def __init__(self, network: Network, samples: Sequence[Sample]) -> None:
+    The twin head learns the training façades too well. So it is joined by a linear discriminant of the earlier maps,
+    which carries over better to new ones.
+    """
+
+    def __init__(self, network: Network, twins: Tensor) -> None:
         super().__init__()
         self.network = network.eval()
-        crops = torch.tensor(np.array([square(sample.crop()) for sample in samples]))
         with torch.no_grad():
-            twin, general, _ = map(
-                torch.cat, zip(*(self.outputs(part.float()) for part in crops.split(16)), strict=True)
-            )
-        self.twin, self.general = _principal(twin, PART_SIZES["twin"]), _principal(general, PART_SIZES["general"])
+            parts = [self.outputs(crops.float()) for crops in twins.flatten(0, 1).split(8)]
+            texture, twin, general, _ = map(torch.cat, zip(*parts, strict=True))
+            self.texture = _discriminant(texture.unflatten(0, twins.shape[:2]), TEXTURE_SIZE)
+            self.twin = _principal(self.joined(texture, twin), PART_SIZES["twin"])
+            self.general = _principal(general, PART_SIZES["general"])
 
     def outputs(self, crops: Tensor) -> list[Tensor]:
-        both = self.network(torch.cat([crops, crops.flip(2)]))[:3]
-        return [output.reshape(2, -1, output.shape[1]).mean(0) for output in both]
+        early, middle, fine = self.network.maps(torch.cat([crops, crops.flip(2)]))
+        means = early.mean((2, 3))
+        spreads = ((early * early).mean((2, 3)) - means * means).clamp(min=0).sqrt()
+        thirds = functional.avg_pool2d(middle, 4)[..., :2], functional.avg_pool2d(fine, (2, SIDE // 16))
+        texture = torch.cat([means, spreads, *(third.flatten(1) for third in thirds)], 1)
+        return [output.reshape(2, -1, output.shape[1]).mean(0) for output in (texture, *self.network(fine)[:3])]
+
+    def joined(self, texture: Tensor, twin: Tensor) -> Tensor:
+        return torch.cat([functional.normalize(self.texture(texture)), functional.normalize(twin)], 1)
 
     def forward(self, crops: Tensor) -> Tensor:
-        twin, general, traits = self.outputs(crops)
-        units = functional.normalize(self.twin(twin)), functional.normalize(self.general(general))
-        return torch.cat([*units, traits.sigmoid()], 1)
+        texture, twin, general, traits = self.outputs(crops)
+        units = self.twin(self.joined(texture, twin)), self.general(general)
+        return torch.cat([*map(functional.normalize, units), traits.sigmoid()], 1)
+
+
+def _discriminant(twins: Tensor, size: int) -> nn.Linear:
+    """The directions in which groups differ most, for how little their members do."""
+    vectors = twins.flatten(0, 1)
+    scale = 1 / (vectors.std(0) + vectors.std(0).mean())
+    variances, directions = torch.linalg.eigh(((twins - twins.mean(1, keepdim=True)).flatten(0, 1) * scale).T.cov())
+    whitening = scale[:, None] * directions / (variances + RIDGE * variances.mean()).sqrt()
+    layer = _principal(vectors @ whitening, size)
+    layer.weight.data = layer.weight @ whitening.T
+    return layer
 
 
 def _principal(vectors: Tensor, size: int) -> nn.Linear:
@@ -46,11 +71,10 @@ def _principal(vectors: Tensor, size: int) -> nn.Linear:
     return layer
 
 
-def export(network: Network, samples: Sequence[Sample], path: Path) -> None:
-    windows = [sample for sample in samples if sample.group >= 0]
+def export(network: Network, batches: Batches, path: Path) -> None:
     buffer = io.BytesIO()
     torch.onnx.export(
-        Shipped(network, windows[::4]).eval(),
+        Shipped(network, torch.tensor(batches.twins(GROUPS, EACH))).eval(),
         (torch.zeros(2, SIDE, SIDE, 3),),
         buffer,
         input_names=["crops"],

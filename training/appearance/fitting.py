@@ -36,7 +36,7 @@ def known_loss(logits: Tensor, truth: Floats, weights: Floats | float = 1) -> Te
 
 def losses(network: Network, batch: Batch, teacher: Tensor, memory: list[tuple[Tensor, Tensor]]) -> dict[str, Tensor]:
     with torch.autocast("cpu", torch.bfloat16):
-        outputs = network(torch.tensor(batch.crops).float())
+        outputs = network(network.maps(torch.tensor(batch.crops).float())[-1])
     twin, general, traits, cover = (output.float() for output in outputs)
     grouped, taught = batch.groups >= 0, batch.samples >= 0
     twin, sites = functional.normalize(twin[grouped]), torch.tensor(batch.sites[grouped])

@@ -78,9 +78,14 @@ class Network(nn.Module):
         self.stem.eval()
         return self
 
-    def forward(self, crops: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """From (n, side, side, RGB) in 0..255: the twin and general vectors, and logits of traits and of cover."""
-        fine = self.trunk[0](self.stem(((crops - self.mean) / self.deviation).permute(0, 3, 1, 2)))
+    def maps(self, crops: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """From (n, side, side, RGB) in 0..255, the feature maps at strides 4, 8 and 16."""
+        early = self.stem(((crops - self.mean) / self.deviation).permute(0, 3, 1, 2))
+        middle = self.trunk[0][0](early)
+        return early, middle, self.trunk[0][1:](middle)
+
+    def forward(self, fine: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """From the last of those maps: the twin and general vectors, and logits of traits and of cover."""
         coarse = self.trunk[1](fine)
         pooled, cover = self.trunk[2](coarse).mean((2, 3)), self.cover(fine)
         hidden = self.hidden(torch.cat([self.fine(fine), cover.sigmoid().flatten(1), self.coarse(coarse), pooled], 1))
