@@ -222,7 +222,8 @@ def test_types_are_the_planted_kinds(indexed, each):
 def test_a_facade_keeps_its_look_alikes_in_one_type(indexed):
     vectors = planted(2, 20, noise=0.1)
     vectors[:, PARTS["shape"]] = (1, 0)
-    vectors[0] = on_spheres(0.47 * vectors[:1] + 0.53 * vectors[-1:])  # behind a blind, it looks like the others
+    vectors[20:] = on_spheres((vectors[:20] + vectors[20:]) / 2)
+    vectors[0] = on_spheres(0.3 * vectors[:1] + 0.7 * vectors[-1:])  # behind a blind, it looks more like the others
     index, ids = indexed(vectors), np.arange(40)
     for facades, company in ((None, 39), (ids // 20, 1)):
         assert any({0, company} <= set(kind.members) for kind in find_types(index, ids, 2, facades))
