@@ -31,9 +31,8 @@ def _opening_to_json(opening: Opening) -> dict[str, Any]:
 
 
 def _opening_from_json(stored: dict[str, Any], window_id: int) -> Opening:
-    return Opening(
-        **stored | {name: stored[name] and np.array(stored[name]) for name in ("quad", "found_at")}, id=window_id
-    )
+    quads: dict[str, Any] = {name: stored[name] and np.array(stored[name]) for name in ("quad", "found_at")}
+    return Opening(**stored | quads, id=window_id)
 
 
 def _differences(before: list[Any], after: list[Any], to_json: Callable[[Any], dict[str, Any]]) -> list[list[Any]]:
@@ -135,7 +134,7 @@ class Corrections:
 
     def add(self, boxes: Iterable[Any], facade_id: int | None = None, along: str | None = None) -> list[int]:
         """Draw windows, and give their ids. With `along`, each also fills the gaps in its "row" or "column"."""
-        boxes, drawn_at = list(boxes), []
+        boxes, drawn_at = list(boxes), list[int]()
         if not 0 < len(boxes) <= MOST_BOXES:
             raise BadInput(f"One step adds from 1 to {MOST_BOXES} boxes.")
 

@@ -8,6 +8,8 @@ from index import grammar
 from index.findings import COUNTED, Figures, Findings, Wall, owners, quads_of
 from index.geometry import Boxes, areas, overlap, sizes
 
+LAYOUT_VERSION = str(grammar.LAYOUT_VERSION)
+
 
 def count_floors(openings: Boxes) -> int:
     """The most openings that stand clear above one another, so a stair window between two floors adds none."""
@@ -47,7 +49,7 @@ def measure(wall: Wall, windows: Boxes) -> Figures:
         visible_window_to_wall=share(windows),
         shop_to_wall=share(shops) if whole else None,
         layout=grammar.layout_vector(model, wall.size[0] / wall.size[1]),
-        layout_version=grammar.LAYOUT_VERSION,
+        layout_version=LAYOUT_VERSION,
     )
 
 

@@ -114,7 +114,7 @@ def from_xywh(box: Any, size: tuple[float, float]) -> Floats:
     cut = np.array([x, y, x + width, y + height]).clip(0, np.tile(size, 2))
     if not (np.isfinite([x, y, width, height]).all() and sizes(cut).min() >= 1):
         raise BadInput(
-            f"The box {x:g},{y:g},{width:g},{height:g} covers none of the picture, which is {size[0]:.0f} × {size[1]:.0f}."
+            f"The box {x:g},{y:g},{width:g},{height:g} covers none of the {size[0]:.0f} × {size[1]:.0f} picture."
         )
     return cut
 

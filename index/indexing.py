@@ -1,14 +1,15 @@
 """One run of `index`: scan, skip what is done, analyse the rest, and store each photo in one transaction."""
 
 import contextlib
+import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from itertools import chain, takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, Row, insert, select
+from sqlalchemy import Connection, insert, select
 
 from index import jobs
 from index.compiling import first_compilation
@@ -22,9 +23,9 @@ from index.recipe import GIVEN, GivenBoxes, Recipe
 from index.store import findings as stored
 from index.store.database import Store, batches
 from index.store.files import hash_of, link
-from index.store.paths import to_key
+from index.store.paths import from_key, to_key
 from index.store.pictures import Pictures
-from index.store.tables import files, hashes, photos
+from index.store.tables import AnyRow, files, hashes, photos
 from index.workers import Cluster, Local, in_order
 
 if TYPE_CHECKING:
@@ -59,10 +60,11 @@ class Run:
     _copies: dict[str, list[File]] = field(default_factory=dict)  # of photos that are being analysed
 
     def __call__(self, paths: list[Path], workers: Callable[[], Local | Cluster]) -> Report:
-        found = list(dict.fromkeys(takewhile(lambda _: not self.stop.is_set(), find_photos(paths, self._fail))))
+        scan = takewhile(lambda _: not self.stop.is_set(), find_photos(paths, self._fail))
+        found = list(dict.fromkeys(map(str, scan)))  # as text, a million paths take a third of the memory
         self.report.total = len(found) + len(self.report.failed)
         self.progress(self.report)
-        due = self._jobs(found)
+        due = self._jobs(map(Path, found))
         if first := next(due, None):
             self.report.compiling = first_compilation()
             self.progress(self.report)
@@ -76,7 +78,7 @@ class Run:
         self.report.failed[path] = cause
         self.progress(self.report)
 
-    def _identified(self, paths: list[Path]) -> Iterator[tuple[File, Row[Any] | None]]:
+    def _identified(self, paths: Iterable[Path]) -> Iterator[tuple[File, AnyRow | None]]:
         """Each file with its hash and, if it has not changed since it was indexed, its photo's row."""
         for batch in batches(paths):
             keys = [to_key(path, self.store.folder) for path in batch]
@@ -89,7 +91,7 @@ class Run:
                 try:
                     stamp, row = stamp_of(path), rows.get(key)
                     if row and row.stamp == stamp:
-                        yield File(path, stamp, row.hash), row if row.shown == key else None
+                        yield File(path, stamp, row.hash), row if self._is_shown(row, key) else None
                     elif not path.is_file():
                         raise BadInput("it is not a regular file")
                     else:
@@ -99,10 +101,15 @@ class Run:
                 except (OSError, BadInput) as error:
                     self._fail(path, getattr(error, "strerror", None) or str(error))
 
-    def _recipes(self, paths: list[Path]) -> Iterator[tuple[File, Row[Any] | None, Recipe]]:
+    def _is_shown(self, row: AnyRow, key: bytes) -> bool:
+        """Whether the photo is listed under a path that is there. If not, this copy takes its place."""
+        return row.shown == key or os.path.exists(from_key(row.shown, self.store.folder))
+
+    def _recipes(self, paths: Iterable[Path]) -> Iterator[tuple[File, AnyRow | None, Recipe]]:
         if self.box_file is None:
             yield from ((file, row, self.recipe) for file, row in self._identified(paths))
             return
+        paths = list(paths)
         given, identified = self.box_file.for_photos(paths), list(self._identified(paths))
         of_photo: dict[str, list[GivenBoxes]] = {}  # copies are one photo, which gets the boxes of them all
         for file, _ in identified:
@@ -114,7 +121,7 @@ class Run:
             else:
                 self._fail(file.path, str(given[file.path]))
 
-    def _jobs(self, paths: list[Path]) -> Iterator[Job]:
+    def _jobs(self, paths: Iterable[Path]) -> Iterator[Job]:
         for file, row, recipe in self._recipes(paths):
             if file.hash in self._copies:
                 self._copies[file.hash].append(file)
@@ -127,7 +134,7 @@ class Run:
                 self._copies[file.hash] = [file]
                 yield Job(file, recipe)
 
-    def _recognise(self, file: File) -> Row[Any] | None:
+    def _recognise(self, file: File) -> AnyRow | None:
         """The photo with these bytes, now linked to this file too."""
         by_hash = select(photos.c.id, photos.c.recipe, photos.c.method).join(hashes).where(hashes.c.hash == file.hash)
         with self.store.writing() as connection:

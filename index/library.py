@@ -47,7 +47,7 @@ def _paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
 
 
 class Library:
-    """A folder that holds what muntin knows of some photos. It is made if it is not there, and is safe to share among threads."""
+    """A folder with what muntin knows of some photos, made if it is not there. Threads may share one."""
 
     def __init__(self, folder: PathLike | None = None, database: str | None = None) -> None:
         self.folder = absolute(folder or default_folder())

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Table, exists, func, select
 
-from index import grammar
 from index.describing import VERSION
 from index.errors import NotFound, one_of, whole_number
+from index.figures import LAYOUT_VERSION
 from index.findings import Opening
 from index.imports.fields import field_name
 from index.records import Corners, Facade, FacadeWithVector, Photo, Window, WindowWithVector
@@ -17,7 +17,7 @@ from index.store.database import batches
 from index.store.filters import Filters, on_facades, on_photos
 from index.store.findings import wall_from_json
 from index.store.paths import from_key
-from index.store.tables import descriptions, facades, fields, photos, windows
+from index.store.tables import AnyRow, AnySelect, descriptions, facades, fields, photos, windows
 from retrieval.arrays import Floats
 from retrieval.spaces import window_vectors
 
@@ -45,7 +45,7 @@ def _fields(connection: Connection, photo_ids: Iterable[int]) -> dict[int, dict[
     return found
 
 
-def vectors_of(rows: Sequence[Row[Any]]) -> Floats:
+def vectors_of(rows: Sequence[AnyRow]) -> Floats:
     """The search vectors of rows of `descriptions`, all of today's version."""
     signatures = np.frombuffer(b"".join(row.signature for row in rows), "<f4")
     appearances = np.frombuffer(b"".join(row.appearance for row in rows), "<f2")
@@ -63,14 +63,14 @@ class Listing(ABC, Generic[Record]):
         self._order = self._ordering(sort)
 
     @abstractmethod
-    def _rows(self) -> Select[Any]:
+    def _rows(self) -> AnySelect:
         """Every row of this kind, joined with its photo."""
 
     @abstractmethod
     def _conditions(self) -> list[ColumnElement[bool]]: ...
 
     @abstractmethod
-    def _records(self, connection: Connection, rows: Sequence[Row[Any]]) -> list[Record]: ...
+    def _records(self, connection: Connection, rows: Sequence[AnyRow]) -> list[Record]: ...
 
     def _ordering(self, sort: str | None) -> list[Any]:
         if sort is None:
@@ -82,16 +82,18 @@ class Listing(ABC, Generic[Record]):
                 select(column).where(own).scalar_subquery() for column in (fields.c.number, fields.c.text)
             ]
         else:
-            allowed = {"id": self.table.c.id} | {n: c for n, c in SORTS.items() if c.table in (photos, self.table)}
+            allowed: dict[str, Any] = {"id": self.table.c.id} | {
+                n: c for n, c in SORTS.items() if c.table in (photos, self.table)
+            }
             keys = [allowed[one_of("sort order", name, [*allowed, "fields.NAME"])]]
         return [(key.desc() if name != sort else key.asc()).nulls_last() for key in keys]
 
-    def query(self, *columns: Any) -> Select[Any]:
+    def query(self, *columns: Any) -> AnySelect:
         """The rows that pass the filters, or only these columns of them."""
         rows = self._rows().where(*self._conditions())
         return rows.with_only_columns(*columns, maintain_column_froms=True) if columns else rows
 
-    def _fetch(self, query: Select[Any]) -> list[Record]:
+    def _fetch(self, query: AnySelect) -> list[Record]:
         with self._library.store.reading() as connection:
             records = self._records(connection, connection.execute(query).all())
         for record in records:
@@ -150,7 +152,7 @@ class Listing(ABC, Generic[Record]):
 class Photos(Listing[Photo]):
     table, noun = photos, "photo"
 
-    def _rows(self) -> Select[Any]:
+    def _rows(self) -> AnySelect:
         return select(photos)
 
     def _conditions(self) -> list[ColumnElement[bool]]:
@@ -159,7 +161,7 @@ class Photos(Listing[Photo]):
             [exists().where(facades.c.photo_id == photos.c.id, *wanted)] if wanted else []
         )
 
-    def _records(self, connection: Connection, rows: Sequence[Row[Any]]) -> list[Photo]:
+    def _records(self, connection: Connection, rows: Sequence[AnyRow]) -> list[Photo]:
         own = _fields(connection, (row.id for row in rows))
         return [
             Photo(
@@ -180,18 +182,20 @@ class Photos(Listing[Photo]):
 class Facades(Listing[Facade]):
     table, noun = facades, "façade"
 
-    def _rows(self) -> Select[Any]:
+    def _rows(self) -> AnySelect:
         return select(facades, photos.c.path, *PLACE).join(photos)
 
     def _conditions(self) -> list[ColumnElement[bool]]:
         return on_photos(self._filters) + on_facades(self._filters)
 
-    def _records(self, connection: Connection, rows: Sequence[Row[Any]]) -> list[Facade]:
+    def _records(self, connection: Connection, rows: Sequence[AnyRow]) -> list[Facade]:
         own, records = _fields(connection, (row.photo_id for row in rows)), []
         for row in rows:
             wall = wall_from_json(row.wall, row.id)
             width, height = (wall.metres_per_pixel and round(side * wall.metres_per_pixel, 2) for side in wall.size)
-            values = {name: value for name, value in row._asdict().items() if name in Facade.__dataclass_fields__} | {
+            values: dict[str, Any] = {
+                name: value for name, value in row._asdict().items() if name in Facade.__dataclass_fields__
+            } | {
                 "photo": from_key(row.path, self._library.folder),
                 "corners": _corners(wall.outline),
                 "size": wall.size,
@@ -201,7 +205,7 @@ class Facades(Listing[Facade]):
                 "height_metres": height,
                 "fields": own[row.photo_id],
             }
-            vector = np.frombuffer(row.layout, "<f4") if row.layout_version == grammar.LAYOUT_VERSION else None
+            vector = np.frombuffer(row.layout, "<f4") if row.layout_version == LAYOUT_VERSION else None
             record = FacadeWithVector(**values, vector=vector) if self._vectors else Facade(**values)
             vars(record).update(_wall=wall, _model=row.model)
             records.append(record)
@@ -216,7 +220,7 @@ class Windows(Listing[Window]):
         self.states = ("window",) + ("hidden",) * bool(hidden) + ("candidate",) * bool(candidates)
         return self
 
-    def _rows(self) -> Select[Any]:
+    def _rows(self) -> AnySelect:
         rows = select(windows, photos.c.path).join(photos, photos.c.id == windows.c.photo_id)
         return rows.add_columns(descriptions).join(descriptions) if self._vectors else rows
 
@@ -227,7 +231,7 @@ class Windows(Listing[Window]):
             conditions.append(windows.c.facade_id.in_(select(facades.c.id).where(*wanted)))
         return conditions
 
-    def _records(self, connection: Connection, rows: Sequence[Row[Any]]) -> list[Window]:
+    def _records(self, connection: Connection, rows: Sequence[AnyRow]) -> list[Window]:
         quads = np.frombuffer(b"".join(row.quad for row in rows), "<f8").reshape(-1, 4, 2)
         boxes = np.c_[quads.min(1), np.ptp(quads, axis=1)].round(2).tolist()
         paths = {key: from_key(key, self._library.folder) for key in {row.path for row in rows}}

@@ -73,9 +73,7 @@ def _verified(candidates: list[Opening], pixels: Pixels) -> list[Opening]:
     from retrieval.verifier import window_scores
 
     candidates = described(candidates, crops_of(candidates, pixels))
-    scores = (
-        window_scores(np.array([o.description.signature for o in candidates if o.description])) if candidates else []
-    )
+    scores = window_scores(np.array([o.description.signature for o in candidates if o.description]))
     return [
         replace(opening, score=float(score), state="window" if score > 0 else "candidate")
         for opening, score in zip(candidates, scores, strict=True)
@@ -94,7 +92,7 @@ def _by_paper(pixels: Pixels, planes: list[Plane], recipe: Recipe) -> list[Openi
         aspects = sizes(boxes)[kept, 0] / sizes(boxes)[kept, 1]
         openings += [Opening(quad, aspect=float(aspect)) for quad, aspect in zip(quads[kept], aspects, strict=True)]
     openings = _within(openings, pixels.size)
-    return _verified(openings, pixels) if recipe.method == "haugeard" else openings
+    return _verified(openings, pixels) if recipe.method == "haugeard" and openings else openings
 
 
 def _within(openings: list[Opening], size: tuple[int, int]) -> list[Opening]:

@@ -30,7 +30,7 @@ def to_png(picture: Picture) -> bytes:
 
 
 def from_encoded(data: bytes) -> Picture:
-    return cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB)
+    return np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB))
 
 
 def crop_name(opening: Opening) -> str:

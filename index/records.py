@@ -146,7 +146,7 @@ class Facade(_Bound):
 
     def svg(self, longest: float = 400, marked: Window | None = None) -> str:
         """The model, drawn in true proportions."""
-        box = marked and self.wall.on_wall(marked.opening.quad[None])[0] / np.tile(self.size, 2)
+        box = None if marked is None else self.wall.on_wall(marked.opening.quad[None])[0] / np.tile(self.size, 2)
         width, height = (round(side * longest / max(self.size), 1) for side in self.size)
         return self.model.svg(width, height, box)
 

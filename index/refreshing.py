@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, Connection, select, union
 
-from index import grammar
 from index.describing import VERSION
 from index.editing import edit
 from index.errors import NotFound
+from index.figures import LAYOUT_VERSION
 from index.store.tables import descriptions, facades, windows
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def _other_than(column: ColumnElement[str], version: str) -> ColumnElement[Any]:
 def stale_photos(connection: Connection) -> list[int]:
     stale = select(descriptions.c.window_id).where(_other_than(descriptions.c.version, VERSION))
     of_windows = select(windows.c.photo_id).where(windows.c.id.in_(stale))
-    of_facades = select(facades.c.photo_id).where(_other_than(facades.c.layout_version, grammar.LAYOUT_VERSION))
+    of_facades = select(facades.c.photo_id).where(_other_than(facades.c.layout_version, LAYOUT_VERSION))
     return sorted(connection.scalars(union(of_windows, of_facades)))
 
 

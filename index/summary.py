@@ -39,15 +39,17 @@ def status(store: Store) -> Status:
         def current(rows: Select, photo_id: Column) -> int:
             return _count(connection, rows) - _count(connection, rows.where(photo_id.in_(replaced.correlate(None))))
 
+        def in_state(state: str) -> int:
+            return current(select(windows).where(windows.c.state == state), windows.c.photo_id)
+
         return Status(
-            store.folder,
-            "sqlite" if store.engine.name == "sqlite" else without_password(store.engine.url),
-            current(select(photos), photos.c.id),
-            current(select(facades), facades.c.photo_id),
-            *(
-                current(select(windows).where(windows.c.state == state), windows.c.photo_id)
-                for state in ("window", "hidden", "candidate")
-            ),
+            library=store.folder,
+            database="sqlite" if store.engine.name == "sqlite" else without_password(store.engine.url),
+            photos=current(select(photos), photos.c.id),
+            facades=current(select(facades), facades.c.photo_id),
+            windows=in_state("window"),
+            hidden=in_state("hidden"),
+            candidates=in_state("candidate"),
             sessions=_count(connection, select(sessions)),
             labels=_count(connection, select(window_labels)) + _count(connection, select(facade_labels)),
             replaced_photos=_count(connection, replaced),

@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, wait
 from itertools import islice
 from typing import Any, TypeVar
@@ -94,7 +94,7 @@ def in_order(
     function: Callable[[Job], Any],
     jobs: Iterable[Job],
     stop: threading.Event,
-) -> Iterator[tuple[Job, Any]]:
+) -> Generator[tuple[Job, Any], None, None]:
     """Each job with its result, in the jobs' order. A job that kills its worker gets a BadInput as its result."""
 
     def finished(future: Future[Any]) -> bool:
@@ -113,9 +113,9 @@ def in_order(
             job, future = running[0]
             if future.exception():
                 # A death takes every running job down with it, so each is tried once more, alone.
-                if not all(finished(other) for _, other in running) or not finished(
-                    future := workers.submit(function, job)
-                ):
+                for _, other in running:
+                    finished(other)
+                if stop.is_set() or not finished(future := workers.submit(function, job)):
                     return
             running.popleft()
             yield job, BadInput(DIED) if future.exception() else future.result()

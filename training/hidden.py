@@ -45,9 +45,7 @@ def main(data: Path) -> None:
     )
     (first, second), (first_bias, second_bias) = judge.coefs_, judge.intercepts_
     np.savez(WEIGHTS, first=first, second=second, first_bias=first_bias, second_bias=second_bias)
-    print(
-        f"{len(evidence)} proposals, {is_window.mean():.0%} windows, {judge.score(evidence, is_window):.1%} judged rightly"
-    )
+    print(f"{len(evidence)} proposals, {judge.score(evidence, is_window):.1%} judged rightly")
 
 
 if __name__ == "__main__":

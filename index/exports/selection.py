@@ -1,8 +1,9 @@
 """What an export covers."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,10 +39,14 @@ class Selection:
 
     def shared_folder(self) -> tuple[str, ...]:
         """The parts of the deepest folder that holds every photo."""
-        shared = None
+        shared: tuple[str, ...] | None = None
         for photo in self.photos:
             parts = photo.path.parent.parts
-            shared = parts if shared is None else tuple(os.path.commonprefix([shared, parts]))
+            shared = (
+                parts
+                if shared is None
+                else tuple(a for a, _ in takewhile(lambda pair: eq(*pair), zip(shared, parts, strict=False)))
+            )
         return shared or ()
 
 

@@ -85,7 +85,7 @@ def read_rows(path: Path, column: str | None, encoding: str | None) -> dict[int,
         for line, cells in rows:
             if any(cells[len(names) :]):
                 raise BadInput(
-                    f"{path}, line {line}, has more cells than the header. A cell with the separator in it needs quotes."
+                    f"{path}, line {line}, has more cells than the header. Put quotes around a cell with a separator."
                 )
             cells += [""] * (len(names) - len(cells))
             if cells[: len(header)] != header:

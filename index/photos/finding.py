@@ -55,4 +55,4 @@ def find_photos(paths: Iterable[Path], fail: Callable[[Path, str], None]) -> Ite
             folders[:] = sorted(f.name for f in kept if not _is_clutter(f) and not real.is_relative_to(f.resolve()))
             files = [folder / name for name in sorted(names) if not name.startswith(".")]
             developed = {file.stem for file in files if file.suffix.casefold() in PHOTO_ENDINGS}
-            yield from (file for file in files if os.path.isfile(file) and _is_photo(file, developed))  # noqa: PTH113
+            yield from (file for file in files if os.path.isfile(file) and _is_photo(file, developed))

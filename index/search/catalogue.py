@@ -10,17 +10,29 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from filelock import FileLock
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, select
+from sqlalchemy import ColumnElement, Connection, Table, select
 
 from index import grammar
 from index.describing import VERSION, describe
 from index.errors import NotFound
+from index.figures import LAYOUT_VERSION
 from index.listing import Facades, Listing, Windows, vectors_of
 from index.records import FacadeHit, Hit
 from index.refreshing import refresh_photos
 from index.store.database import batches
 from index.store.filters import Filters
-from index.store.tables import descriptions, facade_labels, facades, library, photos, removals, window_labels, windows
+from index.store.tables import (
+    AnyRow,
+    AnySelect,
+    descriptions,
+    facade_labels,
+    facades,
+    library,
+    photos,
+    removals,
+    window_labels,
+    windows,
+)
 from retrieval.arrays import Floats, Ints, Picture
 from retrieval.scan import ScanIndex
 from retrieval.spaces import WINDOWS, Space, window_vectors
@@ -51,19 +63,19 @@ class Catalogue(ABC):
     def listing(self, filters: Filters | None = None) -> Listing[Any]: ...
 
     @abstractmethod
-    def _rows(self) -> Select[Any]:
+    def _rows(self) -> AnySelect:
         """Each item's id, photo_id, version and what `_vectors` needs."""
 
     @abstractmethod
     def _searchable(self) -> ColumnElement[bool]: ...
 
     @abstractmethod
-    def _vectors(self, rows: Sequence[Row[Any]]) -> Floats: ...
+    def _vectors(self, rows: Sequence[AnyRow]) -> Floats: ...
 
     def vectors(self, ids: list[int]) -> Floats:
         """From the database, so also for items that no search returns. Stale ones are refreshed first."""
 
-        def rows() -> dict[int, Row[Any]]:
+        def rows() -> dict[int, AnyRow]:
             with self._library.store.reading() as connection:
                 queries = (self._rows().where(self.table.c.id.in_(batch)) for batch in batches(ids))
                 return {row.id: row for query in queries for row in connection.execute(query)}
@@ -178,14 +190,14 @@ class WindowCatalogue(Catalogue):
     def listing(self, filters: Filters | None = None) -> Windows:
         return Windows(self._library, filters).including(candidates=self._candidates)
 
-    def _rows(self) -> Select[Any]:
+    def _rows(self) -> AnySelect:
         described = descriptions.c.version, descriptions.c.signature, descriptions.c.appearance
         return select(windows.c.id, windows.c.photo_id, *described).join(descriptions)
 
     def _searchable(self) -> ColumnElement[bool]:
         return windows.c.state.in_(self.listing().states)
 
-    def _vectors(self, rows: Sequence[Row[Any]]) -> Floats:
+    def _vectors(self, rows: Sequence[AnyRow]) -> Floats:
         return vectors_of(rows)
 
     def outside_vectors(self, crops: list[Picture]) -> Floats:
@@ -194,17 +206,17 @@ class WindowCatalogue(Catalogue):
 
 
 class FacadeCatalogue(Catalogue):
-    table, labels, hit, version = facades, facade_labels, FacadeHit, grammar.LAYOUT_VERSION
+    table, labels, hit, version = facades, facade_labels, FacadeHit, LAYOUT_VERSION
     space, name = Space.plain(grammar.LAYOUT_SIZE), "facades"
 
     def listing(self, filters: Filters | None = None) -> Facades:
         return Facades(self._library, filters)
 
-    def _rows(self) -> Select[Any]:
+    def _rows(self) -> AnySelect:
         return select(facades.c.id, facades.c.photo_id, facades.c.layout_version.label("version"), facades.c.layout)
 
     def _searchable(self) -> ColumnElement[bool]:
         return facades.c.window_count > 0
 
-    def _vectors(self, rows: Sequence[Row[Any]]) -> Floats:
+    def _vectors(self, rows: Sequence[AnyRow]) -> Floats:
         return np.frombuffer(b"".join(row.layout for row in rows), "<f4").reshape(-1, grammar.LAYOUT_SIZE)

@@ -59,8 +59,9 @@ def _strokes(lines: np.ndarray, style: str) -> str:
 def _panel(graph: Graph, crop: Picture, zoom: float, paths: list[tuple[int, ...]]) -> str:
     segments = np.reshape(graph.segments, (-1, 2, 2)) * zoom
     middles, picture = segments.mean(1), base64.b64encode(to_jpeg((crop * 0.65).astype(np.uint8))).decode()
+    height, width = np.multiply(crop.shape[:2], zoom)
     parts = [
-        f'<image width="{crop.shape[1] * zoom:.1f}" height="{crop.shape[0] * zoom:.1f}" href="data:image/jpeg;base64,{picture}"/>',
+        f'<image width="{width:.1f}" height="{height:.1f}" href="data:image/jpeg;base64,{picture}"/>',
         _strokes(middles[graph.edges], 'stroke="#fff" stroke-opacity="0.3" stroke-width="0.6"'),
         _strokes(segments, 'stroke="#fff" stroke-opacity="0.85" stroke-width="1.5"'),
     ]
@@ -109,7 +110,8 @@ def explain(library: "Library", example: int | Session, other_id: int) -> Explan
     )
     example_id = yeses[nearest - len(outside)] if nearest >= len(outside) else None
     first = (crop_graph(outside[nearest]), outside[nearest]) if example_id is None else _stored(library, example_id)
-    graphs, crops = zip(first, _stored(library, other_id), strict=True)
+    second = _stored(library, other_id)
+    graphs, crops = (first[0], second[0]), (first[1], second[1])
     traced, alike = tracing.explain(*graphs), similarity(WINDOWS, known[nearest], other)
     return Explanation(
         example_id,

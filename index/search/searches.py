@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
-from sqlalchemy import Row, insert, select
+from sqlalchemy import insert, select
 
 from index.errors import BadInput, NotFound, one_of, plain_text, whole_number
 from index.geometry import bounds, from_xywh, to_xywh
@@ -20,7 +20,7 @@ from index.search.catalogue import Catalogue, FacadeCatalogue, WindowCatalogue
 from index.search.session import Memory, Session, now
 from index.store.filters import Filters
 from index.store.paths import absolute
-from index.store.tables import examples, sessions
+from index.store.tables import AnyRow, examples, sessions
 from retrieval.arrays import Picture
 from retrieval.learner import Round
 from retrieval.spaces import MODES
@@ -87,7 +87,7 @@ class Searches:
     def _catalogue(self, subject: str, candidates: bool) -> Catalogue:
         return self.facades if subject == "facades" else self.candidates if candidates else self.windows
 
-    def _session(self, row: Row[Any]) -> Session:
+    def _session(self, row: AnyRow) -> Session:
         return Session(self._library, row, self._catalogue(row.subject, row.candidates))
 
     def start(

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from index.errors import BadInput, NotFound, plain_text, whole_number
 from index.pictures import from_encoded
 from index.store import tables
 from index.store.database import batches, upsert
+from index.store.tables import AnyRow
 from retrieval import matches as sampling
 from retrieval.arrays import Floats
 from retrieval.learner import Round
@@ -72,12 +73,12 @@ class Memory:
     lock: threading.RLock = field(default_factory=threading.RLock)
     revisions: tuple[int, int] | None = None
     round: Round | None = None
-    labels: list[Row[Any]] = field(default_factory=list)
+    labels: list[AnyRow] = field(default_factory=list)
     outside: Floats | None = None
 
 
 class Session:
-    def __init__(self, library: "Library", row: Row[Any], catalogue: "Catalogue") -> None:
+    def __init__(self, library: "Library", row: AnyRow, catalogue: "Catalogue") -> None:
         self._library, self._catalogue, self._labels = library, catalogue, catalogue.labels
         self.id: int = row.id
         self.name: str | None = row.name
@@ -90,7 +91,7 @@ class Session:
     def __repr__(self) -> str:
         return f"<session {self.id} {self.name or ''!r} with {len(self.labels)} labels>"
 
-    def _label_rows(self, connection: Connection | None = None) -> list[Row[Any]]:
+    def _label_rows(self, connection: Connection | None = None) -> list[AnyRow]:
         if connection is None:
             with self._library.store.reading() as connection:
                 return self._label_rows(connection)
@@ -180,7 +181,7 @@ class Session:
         with self._library.store.writing() as connection:
             connection.execute(delete(tables.sessions).where(tables.sessions.c.id == self.id))
 
-    def _state(self) -> tuple[Round, list[Row[Any]]]:
+    def _state(self) -> tuple[Round, list[AnyRow]]:
         """The round for the labels and the library as they are now, and those labels."""
         memory, sessions = self._library.searches.memory(self.id), tables.sessions
         current = select(sessions.c.revision, select(tables.library.c.revision).scalar_subquery(), sessions.c.filters)

@@ -30,7 +30,7 @@ def _choose_path(connection: Connection, photo_id: int, library: Path) -> None:
     """Show the photo under a path that holds it, and change that as seldom as possible."""
     shown, replaced = connection.execute(select(photos.c.path, photos.c.replaced).where(photos.c.id == photo_id)).one()
     keys = connection.scalars(select(files.c.path).where(files.c.photo_id == photo_id)).all()
-    best = min(keys, key=lambda key: (not os.path.exists(from_key(key, library)), key != shown, key), default=shown)  # noqa: PTH110
+    best = min(keys, key=lambda key: (not os.path.exists(from_key(key, library)), key != shown, key), default=shown)
     if (best, not keys) != (shown, replaced):
         touch(connection, [photo_id], path=best, replaced=not keys)
 
@@ -93,7 +93,7 @@ def remove(store: Store, paths: list[Path], dry_run: bool) -> tuple[Removal, set
                 raise BadInput(f"The library has no photo at or under {path}.")
             touched |= found
         gone = [i for i in sorted(touched) if readable_path(connection, i, store.folder) is None]
-        loss, digests = _loss(connection, gone), set()
+        loss, digests = _loss(connection, gone), set[str]()
         if dry_run:
             connection.rollback()
             return loss, digests

@@ -3,10 +3,10 @@
 import os
 import re
 from collections.abc import Mapping
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from sqlalchemy import ColumnElement, and_, exists, true
 
 from index.errors import BadInput, one_of, plain_text, whole_number
@@ -30,7 +30,10 @@ def _ends(name: str, value: Any) -> tuple[Any, Any]:
 
 def _numbers(name: str, value: Any) -> list[float | None]:
     ends = _ends(name, value)
-    if any(end is not None and not (isinstance(end, Real) and abs(end) < 1e300) for end in ends):
+    if any(
+        end is not None and not (isinstance(end, int | float | np.integer | np.floating) and -1e300 < end < 1e300)
+        for end in ends
+    ):
         raise BadInput(f"The filter on {name} takes a number, or a lowest and a highest, not {value!r}.")
     return [None if end is None else float(end) for end in ends]
 

@@ -4,12 +4,21 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Row, Table, delete, exists, insert, select, update
+from sqlalchemy import Connection, Table, delete, exists, insert, select, update
 
 from index.findings import Description, Findings, Opening, Wall, owners, quads_of
 from index.geometry import areas, bounds
 from index.store.database import batches, next_revision, upsert
-from index.store.tables import descriptions, facade_labels, facades, photos, removals, window_labels, windows
+from index.store.tables import (
+    AnyRow,
+    descriptions,
+    facade_labels,
+    facades,
+    photos,
+    removals,
+    window_labels,
+    windows,
+)
 from retrieval.arrays import Floats
 
 
@@ -35,7 +44,7 @@ def wall_to_json(wall: Wall) -> dict[str, Any]:
 
 
 def wall_from_json(stored: dict[str, Any], facade_id: int) -> Wall:
-    arrays = {
+    arrays: dict[str, Any] = {
         "homography": np.array(stored["homography"]),
         "size": tuple(stored["size"]),
         "cut": tuple(stored["cut"]),
@@ -44,7 +53,7 @@ def wall_from_json(stored: dict[str, Any], facade_id: int) -> Wall:
     return Wall(**stored | arrays, id=facade_id)
 
 
-def description_from(row: Row[Any]) -> Description:
+def description_from(row: AnyRow) -> Description:
     return Description(
         row.version, row.graph, np.frombuffer(row.signature, "<f4"), np.frombuffer(row.appearance, "<f2")
     )

@@ -11,7 +11,7 @@ UPLOADS = "uploads"
 
 def absolute(path: str | os.PathLike[str]) -> Path:
     """Links stay as the user named them."""
-    return Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
+    return Path(os.path.abspath(Path(path).expanduser()))
 
 
 def folded(text: str) -> str:

@@ -70,9 +70,7 @@ def find(facade_id: int, window_id: int, as_json: bool, folder: Path | None) -> 
     show(
         [asdict(place) for place in places],
         as_json,
-        lambda place: (
-            f"{place['score']:6.2f}  {box_text(place['box']):20} {'window ' + str(place['window_id']) if place['window_id'] else 'new'}"
-        ),
+        lambda place: f"{place['score']:6.2f}  {box_text(place['box']):20} window {place['window_id'] or '(new)'}",
     )
 
 

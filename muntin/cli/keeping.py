@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from index.indexing import Report
     from index.library import Library
 
-FORMATS = "coco, windows, facades, buildings (the last three are CSV), geojson, models (JSON), or a folder of yolo, rectified, crops, svg"
+FORMATS = "coco, geojson or models; CSV of windows, facades or buildings; a folder of yolo, rectified, crops or svg"
 host_option = click.option("--host", default="127.0.0.1", show_default=True, help="Any other address demands a token.")
 port_option = click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True)
 
