@@ -14,7 +14,9 @@ from index.geometry import Boxes
 from index.grammar.model import Model
 from index.grammar.rules import MIRROR, Node, Wall, split, tree_size, window
 
-TOLERANCE = 0.4  # of a window's four sides together, each in its own widths or heights; this keeps IoU above 0.6
+# How far a window's four sides together may lie from its terminal's, in its own widths and heights: about 1 - IoU.
+# At 0.4 models are a tenth shorter, but two photos of one façade less often get the same model.
+TOLERANCE = 0.28
 RIM = 0.12  # of a window, on each side, that a cut may take off
 LONGEST_MOTIF = 4  # strips in the unit that a run repeats
 BOTH_WAYS = 2  # levels at which both directions are tried; below them the time would double for little gain

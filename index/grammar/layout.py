@@ -1,7 +1,7 @@
 """A model as a vector, so that façades with the same floors, bays, rhythm and symmetry lie close together.
 
 Everything is measured from the windows themselves and never from the façade's border, which differs from photo to
-photo. Every part is a sum over windows or their pairs, so one missed window moves it by little.
+photo. Every part is a sum over windows, so one missed window moves it by little.
 """
 
 import numpy as np
@@ -10,18 +10,24 @@ from index.geometry import Boxes, centres, sizes
 from index.grammar.model import Model
 from retrieval.arrays import Floats
 
-LAYOUT_VERSION = 2
-PLACES = np.linspace(-2, 2, 12)  # standard deviations from the windows' centroid
-STEPS = np.linspace(-0.4, 3.0, 28)  # logarithms of distances, in sides of the typical window
-SHAPES = np.linspace(-1.5, 1.2, 16)  # logarithms of width over height
-SIZES = np.linspace(-0.8, 0.6, 6)  # logarithms of a side, over the median's
-LEVELS = np.linspace(-1.8, 1.8, 7)  # standard deviations below the centroid
-FIGURES = 7
-LAYOUT_SIZE = len(PLACES) ** 2 + 2 * len(STEPS) + len(SHAPES) + 2 * len(SIZES) * len(LEVELS) + FIGURES
-MOST_PAIRED = 400  # windows whose distances to all others count
+LAYOUT_VERSION = 3
 
-WEIGHTS = {"places": 1.0, "bay rhythm": 1.0, "floor rhythm": 1.0, "shapes": 1.0, "widths": 1.0, "heights": 1.0}
-FIGURE_WEIGHTS = (0.3, 0.3, 0.3, 0.3, 0.3, 0.3, 0.3)
+# The bins of the histograms. Places are in standard deviations from the windows' centroid; the rest are logarithms.
+PLACES = np.linspace(-2, 2, 14)
+COARSE_PLACES = np.linspace(-1.8, 1.8, 7)
+SIZES = np.linspace(-0.8, 0.6, 6)  # a side, over the typical window's
+PITCHES = np.linspace(0, 1.5, 10)  # the step to the next window, over the typical window's side
+SHAPES = np.linspace(-1.3, 0.9, 10)  # width over height
+CELL_SHAPES = np.linspace(-1.1, 0.7, 12)  # bay's width over floor's height
+# Rounded from the weights that best found the originals of relit and oblique copies of CMP photos.
+HISTOGRAM_WEIGHTS = (0.5, 0.5, 0.7, 0.9, 0.6, 1.0, 0.65)  # in the order of `histograms`
+FIGURE_WEIGHTS = (0.5, 0.6, 0.8, 1.1, 0.6, 0.3)  # floors, bays, windows, height in windows, aspect, symmetry
+LAYOUT_SIZE = (
+    len(PLACES) ** 2
+    + len(COARSE_PLACES) * (3 * len(SIZES) + 2 * len(PITCHES))
+    + len(SHAPES) * len(CELL_SHAPES)
+    + len(FIGURE_WEIGHTS)
+)
 
 
 def layout_vector(model: Model, aspect: float) -> Floats:
@@ -29,28 +35,38 @@ def layout_vector(model: Model, aspect: float) -> Floats:
     boxes = model.windows() * [aspect, 1, aspect, 1]
     if not len(boxes):
         return np.zeros(LAYOUT_SIZE, np.float32)
-    parts = [WEIGHTS[name] * _unit(histogram) for name, histogram in histograms(boxes).items()]
+    # Under the root, a rare kind of window says as much as a common one, and it is what tells two grids apart.
+    parts = [
+        weight * np.sqrt(counts.ravel() / max(counts.sum(), 1e-9))
+        for weight, counts in zip(HISTOGRAM_WEIGHTS, histograms(boxes).values(), strict=True)
+    ]
     return np.concatenate([*parts, figures(model, boxes) * FIGURE_WEIGHTS]).astype(np.float32)
 
 
 def histograms(boxes: Boxes) -> dict[str, Floats]:
-    middles, extents = centres(boxes), sizes(boxes)
-    typical, weights = _typical(boxes), _weights(boxes)
+    middles, extents, weights = centres(boxes), sizes(boxes), _weights(boxes)
     x, y = ((middles - np.average(middles, 0, weights)) / _spread(boxes)).T
-    levels = _soft(y, LEVELS).T * weights
+    width, height = np.log(extents / _typical(boxes)).T
+    steps = np.column_stack([_steps(boxes, axis) for axis in (0, 1)])
+    across, down = np.log(steps / _typical(boxes)).T
+
+    def joint(first: Floats, first_bins: Floats, second: Floats, second_bins: Floats) -> Floats:
+        return (_soft(first, first_bins).T * weights) @ _soft(second, second_bins)
+
     return {
-        "places": (_soft(y, PLACES).T * weights) @ _soft(x, PLACES),
-        "bay rhythm": _rhythm(boxes, 0),
-        "floor rhythm": _rhythm(boxes, 1),
-        "shapes": weights @ _soft(np.log(extents[:, 0] / extents[:, 1]), SHAPES),
-        "widths": levels @ _soft(np.log(extents[:, 0] / typical[0]), SIZES),
-        "heights": levels @ _soft(np.log(extents[:, 1] / typical[1]), SIZES),
+        "places": joint(y, PLACES, x, PLACES),
+        "bay rhythm": joint(x, COARSE_PLACES, across, PITCHES),
+        "floor rhythm": joint(y, COARSE_PLACES, down, PITCHES),
+        "widths by bay": joint(x, COARSE_PLACES, width, SIZES),
+        "widths by floor": joint(y, COARSE_PLACES, width, SIZES),
+        "heights by floor": joint(y, COARSE_PLACES, height, SIZES),
+        "cells": joint(np.log(np.divide(*steps.T)), CELL_SHAPES, np.log(np.divide(*extents.T)), SHAPES),
     }
 
 
 def figures(model: Model, boxes: Boxes) -> Floats:
-    spread = _spread(boxes)
-    counts = [model.floors, model.bays, _weights(boxes).sum(), *(spread / _typical(boxes)), spread[0] / spread[1]]
+    width, height = _spread(boxes)
+    counts = [model.floors, model.bays, _weights(boxes).sum(), height / _typical(boxes)[1], width / height]
     return np.array([*np.log(counts), model.symmetry])
 
 
@@ -71,20 +87,20 @@ def _spread(boxes: Boxes) -> Floats:
     return np.sqrt(np.average((middles - np.average(middles, 0, weights)) ** 2 + sizes(boxes) ** 2 / 12, 0, weights))
 
 
-def _rhythm(boxes: Boxes, axis: int) -> Floats:
-    """How often each distance parts two windows of one row, or of one column."""
-    middles, weights, typical = centres(boxes), _weights(boxes), _typical(boxes)
-    some = slice(None, None, len(boxes) // MOST_PAIRED + 1)
-    offsets = np.abs(middles[some, None] - middles)
-    in_line = (1 - offsets[..., 1 - axis] / typical[1 - axis]).clip(0) * weights[some, None] * weights
-    paired = (in_line > 0) & (offsets[..., axis] > typical[axis] / 4)
-    return in_line[paired] @ _soft(np.log(offsets[paired][:, axis] / np.sqrt(typical.prod())), STEPS)
+def _steps(boxes: Boxes, axis: int) -> Floats:
+    """From each window to the next one in its row, or in its column. NaN for the last."""
+    middles, extents = centres(boxes), sizes(boxes)
+    steps = np.full(len(boxes), np.nan)
+    for index, (middle, extent) in enumerate(zip(middles, extents, strict=True)):
+        offsets = (middles - middle) / extent
+        beyond = offsets[(np.abs(offsets[:, 1 - axis]) < 0.5) & (offsets[:, axis] > 0.5), axis]
+        if len(beyond):
+            steps[index] = beyond.min() * extent[axis]
+    if np.isfinite(steps).any():  # a step of twice the usual one most likely skips a missed window
+        steps[np.abs(steps / np.nanmedian(steps) - 2) < 0.15] /= 2
+    return steps
 
 
 def _soft(values: Floats, bins: Floats) -> Floats:
-    """(values, bins): each value shared among the bins near it."""
-    return np.exp(-(((values.clip(bins[0], bins[-1])[:, None] - bins) / (bins[1] - bins[0])) ** 2))
-
-
-def _unit(histogram: Floats) -> Floats:
-    return histogram.ravel() / max(float(np.linalg.norm(histogram)), 1e-9)
+    """(values, bins): each value shared among the bins near it. NaN goes to none."""
+    return np.nan_to_num(np.exp(-(((values.clip(bins[0], bins[-1])[:, None] - bins) / (bins[1] - bins[0])) ** 2)))

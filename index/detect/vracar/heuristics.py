@@ -11,11 +11,11 @@ from retrieval.arrays import Bools, Floats, Ints, Picture
 THUMBNAIL = 12  # pixels a side, at which candidates are compared
 MOST_COMPARED = 600
 LOOKALIKES = 3
-MOST_DETECTIONS = 4000
-# The next three were set for the F-measure on cmp-dev and street-dev.
+MOST_DETECTIONS = 12_000  # six times a usual façade's
 SAME_WINDOW = 0.45  # the IoU at which detections are merged
-HALF_SURE = 12.0  # the summed confidence of merged detections that counts as one half
+HALF_SURE = 12.0  # the summed votes at which the confidence is one half; balances covered and valid on the dev sets
 LEAST_VOTE = 0.1  # of a detection that only just passed
+CLASH = 0.2  # of the smaller of two boxes
 GAP = 1  # working pixels kept free around a window, so that the search can tell neighbours apart
 
 
@@ -78,10 +78,9 @@ def merged(boxes: Boxes, margins: Floats) -> tuple[Boxes, Floats]:
 
 def painted(boxes: Boxes, confidences: Floats, like: Bools) -> Floats:
     """The accumulator. Windows don't overlap, so a box that runs far into a surer one is left out."""
-    clashes = overlap(boxes, boxes) > 0.2 * np.minimum(areas(boxes)[:, None], areas(boxes))
     kept: list[int] = []
-    for index in range(len(boxes)):
-        if not clashes[index, kept].any():
+    for index, box in enumerate(boxes):
+        if (overlap(box[None], boxes[kept]) <= CLASH * np.minimum(areas(box), areas(boxes[kept]))).all():
             kept.append(index)
     accumulator = np.zeros(like.shape)
     for index in reversed(kept):
