@@ -2,6 +2,7 @@
 
 import struct
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
 
@@ -11,6 +12,7 @@ GRAPH_VERSION = "2"  # raise it whenever a picture would give another graph
 
 SIDE = 80  # a picture is traced at this side squared, whatever its own size, so that graphs don't depend on scale
 MOST_SEGMENTS = 30  # the paper's upper limit
+FEW_SEGMENTS = 16  # enough for a frame, its bars and its sill
 
 _HEADER = struct.Struct("<3H")
 
@@ -24,6 +26,10 @@ class Graph:
     def __post_init__(self) -> None:
         object.__setattr__(self, "segments", np.asarray(self.segments, float).reshape(-1, 4))
         object.__setattr__(self, "edges", np.asarray(self.edges, np.intp).reshape(-1, 2))
+        if not np.isfinite(self.segments).all():
+            raise ValueError("a graph's segments must be finite")
+        if ((self.edges < 0) | (self.edges >= len(self.segments))).any():
+            raise ValueError("a graph's edges must be indices of its segments")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Graph):
@@ -62,24 +68,38 @@ class Graph:
         return cls(np.frombuffer(stored[_HEADER.size : end], "<f2"), pairs[joined > 0], (width, height))
 
 
-def window_graph(rgb: Picture) -> Graph:
-    """The graph of a picture's strongest contours, in that picture's pixels. A blank picture gives an empty one."""
-    from retrieval.segments import find_segments, grey  # Numba loads only when a graph is made
+def window_graph(rgb: Picture, most: int = FEW_SEGMENTS) -> Graph:
+    """The graph of a picture's `most` strongest segments, in its pixels. A blank picture gives an empty one.
 
-    rgb = np.asarray(rgb)
+    It is made to be compared with others like it. No two segments cross, so the graph is planar and sparse, and
+    the kernel's cost goes with the fourth power of the degree.
+    """
+    if not (isinstance(most, Integral) and most >= 1):
+        raise ValueError(f"most must be a whole number of at least 1, not {most!r}")
+    return _trace(np.asarray(rgb), most, planar=True)
+
+
+def crop_graph(crop: Picture) -> Graph:
+    """The graph that is stored, of a crop from `cut_window` with all its margin: balconies and cornices lie there.
+
+    It meets only small landmarks, so it can afford more segments, and whole ones, which vary less between twins.
+    """
+    return _trace(crop, MOST_SEGMENTS, planar=False)
+
+
+def _trace(rgb: Picture, most: int, planar: bool) -> Graph:
+    from retrieval.segments import cut_at_crossings, find_segments, grey  # Numba loads only when a graph is made
+
     if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8:
         raise ValueError(f"a picture is a uint8 array of shape (height, width, 3), not {rgb.dtype} of {rgb.shape}")
     if not rgb.size:
         return Graph(np.empty(0), np.empty(0, int))
     extent = np.array(rgb.shape[1::-1])
     width, height = np.clip(np.round(extent * SIDE / np.sqrt(extent.prod())), SIDE // 4, SIDE * 4).astype(int).tolist()
-    segments, _ = find_segments(grey(rgb, (width, height)))
-    return connect(segments[:MOST_SEGMENTS] * np.tile(extent / (width, height), 2), (rgb.shape[1], rgb.shape[0]))
-
-
-def crop_graph(crop: Picture) -> Graph:
-    """The graph of a crop from `cut_window`. All of its margin counts: balconies and cornices lie there."""
-    return window_graph(crop)
+    segments, strengths = find_segments(grey(rgb, (width, height)))
+    if planar and len(segments):
+        segments = cut_at_crossings(segments[: 2 * most], strengths[: 2 * most])
+    return connect(segments[:most] * np.tile(extent / (width, height), 2), (rgb.shape[1], rgb.shape[0]))
 
 
 def connect(segments: Floats, size: tuple[int, int]) -> Graph:

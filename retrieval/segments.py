@@ -38,6 +38,23 @@ def find_segments(brightness: Floats) -> tuple[Floats, Floats]:
     return found[:, :4], found[:, 4]
 
 
+def cut_at_crossings(segments: Floats, strengths: Floats) -> Floats:
+    """The pieces left when each segment stops a pixel short of the stronger ones that it crosses, strongest first."""
+    start, run = segments[:, :2], segments[:, 2:] - segments[:, :2]
+    apart, normal = start - start[:, None], run[:, ::-1] * (1, -1)
+    with np.errstate(divide="ignore", invalid="ignore"):  # parallel segments meet nowhere
+        along = np.vecdot(apart, normal) / np.vecdot(run[:, None], normal)  # where i meets j's line, as a share of i
+    inside = (along > 0) & (along < 1)
+    cuts = np.sort(np.where(np.tril(inside & inside.T, -1), along, 1), 1)
+    lengths = np.hypot(run[:, 0], run[:, 1])[:, None]
+    begins = np.pad(cuts[:, :-1] + 1 / lengths, ((0, 0), (1, 0)))
+    ends = cuts - (cuts < 1) / lengths
+    owner, piece = np.nonzero((ends - begins) * lengths >= SHORTEST - 1e-6)
+    begin, end = begins[owner, piece, None], ends[owner, piece, None]
+    pieces = np.concatenate([start[owner] + begin * run[owner], start[owner] + end * run[owner]], 1)
+    return pieces[np.argsort(-strengths[owner] * (end - begin)[:, 0], kind="stable")]
+
+
 def _upright_segments(brightness: Floats) -> Floats:
     smooth = cv2.GaussianBlur(brightness, (0, 0), sigmaX=ACROSS, sigmaY=ALONG, borderType=cv2.BORDER_REPLICATE)
     across = cv2.Sobel(smooth, cv2.CV_32F, 1, 0, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE)

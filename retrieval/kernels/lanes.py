@@ -1,19 +1,31 @@
-"""A vector of 16 floats for Numba, with `+`, `*`, `lesser` and `greater`.
+"""A vector of 16 floats for Numba, with `+`, `*` and `greater`.
 
 The kernel's loops run a handful of times each, too few for the compiler to vectorise. With this type their
 running maxima stay in registers. LLVM splits it into whatever vectors the processor has.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
+from retrieval.arrays import Floats
+
 WIDTH = 16
-_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+
+
+def aligned(shape: tuple[int, ...]) -> Floats:
+    """An empty table whose vectors don't straddle cache lines."""
+    size = math.prod(shape)
+    memory = np.empty(size + WIDTH, np.float32)
+    start = -memory.ctypes.data // 4 % WIDTH
+    return memory[start : start + size].reshape(shape)
 
 
 class Lanes(types.Type):
@@ -24,12 +36,50 @@ class Lanes(types.Type):
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Lanes) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        super().__init__(manager, kind, VECTOR)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [arguments[1]])
+# These emit LLVM code.
+
+
+def pointer(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    return context.make_array(kind)(context, builder, array).data
+
+
+def _vector(builder: Any, start: Any, index: Any) -> Any:
+    return builder.gep(builder.bitcast(start, VECTOR.as_pointer()), [index])
+
+
+def read(builder: Any, start: Any, index: Any) -> Any:
+    return builder.load(_vector(builder, start, index), align=4)
+
+
+def write(builder: Any, start: Any, index: Any, value: Any) -> None:
+    builder.store(value, _vector(builder, start, index), align=4)
+
+
+def broadcast(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(VECTOR(ir.Undefined), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)([0] * WIDTH))
+
+
+def plus(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fadd(a, b, flags=["contract"])
+
+
+def times(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fmul(a, b, flags=["contract"])
+
+
+def minimum(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+def maximum(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+# These are called from Numba functions.
 
 
 @intrinsic
@@ -37,7 +87,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     """The index-th vector of a contiguous float32 array, whatever its shape. Bounds are not checked."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4, typ=_VECTOR)
+        return read(builder, pointer(context, builder, array, arguments[0]), arguments[1])
 
     return Lanes()(array, types.intp), emit
 
@@ -45,7 +95,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+        write(builder, pointer(context, builder, array, arguments[0]), *arguments[1:])
 
     return types.void(array, types.intp, Lanes()), emit
 
@@ -55,8 +105,7 @@ def spread(_: Any, value: Any) -> Any:
     """One number in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(ir.Undefined), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)([0] * WIDTH))
+        return broadcast(builder, arguments[0])
 
     return Lanes()(types.float32), emit
 
@@ -69,10 +118,7 @@ def _lane_by_lane(build: Callable[[Any, Any, Any], Any]) -> Any:
     return operation
 
 
-lesser = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
-greater = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-_add = _lane_by_lane(lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
-_multiply = _lane_by_lane(lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
+greater, _add, _multiply = map(_lane_by_lane, (maximum, plus, times))
 
 
 @overload(operator.add)

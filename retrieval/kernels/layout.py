@@ -7,21 +7,23 @@ import numpy as np
 
 from retrieval.arrays import Floats, Ints
 from retrieval.graph import Graph
+from retrieval.kernels.lanes import WIDTH, aligned
 
-BLOCK = 8  # vertices in a vector; each takes two lanes, one for either direction of eq. 1
+BLOCK = WIDTH // 2  # vertices in a vector; each takes two lanes, one for either direction of eq. 1
 
 # What is known of a directed edge: its unit offset, its head's v, its orientation weight, its length and 1 / length.
 OFFSET_X, OFFSET_Y, HEAD_X, HEAD_Y, WEIGHT, SIZE, INVERSE = range(7)
 
 
 class Edges(NamedTuple):
-    """The directed edges of one graph, sorted by the vertex that they leave. A tuple, so that Numba takes it."""
+    """The directed edges of one graph, by the vertex that they leave and then by length. A tuple, so that Numba takes it."""
 
     first: Ints  # (n + 1,): vertex v is left by the edges first[v] to first[v + 1]
     head: Ints
     reverse: Ints
     attributes: Floats  # (7, edges)
     directions: Floats  # (n, 2)
+    degree: int  # the highest
 
 
 class Bundle(NamedTuple):
@@ -34,7 +36,6 @@ class Bundle(NamedTuple):
     first: Ints  # (blocks + 1,): block b has the vectors first[b] to first[b + 1]
     reverse: Ints  # for each place, that of the opposite edge; for padding, the place after the last
     attributes: Floats  # (7, places, 2)
-    real: Floats  # (places, 2): 0 for padding, otherwise 1
     directions: Floats  # (2, blocks × BLOCK, 2)
     seat: Ints  # each vertex's position in the blocks
     place: Ints  # each directed edge's
@@ -50,10 +51,10 @@ def directed_edges(graph: Graph, scale: bool = True, orientation: bool = True) -
     centres, directions = graph.centres, graph.directions
     pairs = graph.edges[(centres[graph.edges[:, 0]] != centres[graph.edges[:, 1]]).any(1)]
     both = np.concatenate([pairs, pairs[:, ::-1]])
-    order = np.argsort(both[:, 0], kind="stable")
-    tail, head = both[order, 0], both[order, 1]
-    offset = centres[head] - centres[tail]
+    offset = centres[both[:, 1]] - centres[both[:, 0]]
     size = np.hypot(offset[:, 0], offset[:, 1])
+    order = np.lexsort((size, both[:, 0]))
+    tail, head, offset, size = both[order, 0], both[order, 1], offset[order], size[order]
     attributes = np.ones((7, len(both)), np.float32)  # a weight that is switched off stays 1
     attributes[[OFFSET_X, OFFSET_Y]] = offset.T / size
     attributes[[HEAD_X, HEAD_Y]] = directions[head].T
@@ -63,7 +64,7 @@ def directed_edges(graph: Graph, scale: bool = True, orientation: bool = True) -
         attributes[[SIZE, INVERSE]] = size, 1 / size
     reverse = np.roll(np.argsort(order), len(pairs))[order]
     first = np.searchsorted(tail, np.arange(len(centres) + 1))
-    return Edges(first, head, reverse, attributes, directions.astype(np.float32))
+    return Edges(first, head, reverse, attributes, directions.astype(np.float32), int(np.diff(first).max(initial=0)))
 
 
 def bundle(graphs: Sequence[Graph], scale: bool = True, orientation: bool = True) -> Bundle:
@@ -83,11 +84,11 @@ def bundle(graphs: Sequence[Graph], scale: bool = True, orientation: bool = True
     places = first[-1] * BLOCK
     reverse = np.full(places, places, np.uint32)
     reverse[place] = place[edges.reverse]
-    attributes = np.ones((7, places, 2), np.float32)
+    attributes = aligned((7, places, 2))
+    attributes[:] = 1
+    attributes[WEIGHT] = 0
     attributes[:, place] = edges.attributes[..., None]
-    attributes[WEIGHT, :, 0] = 1  # in the first direction, the weight is the other graph's
-    real = np.zeros((places, 2), np.float32)
-    real[place] = 1
+    attributes[WEIGHT, place, 0] = 1  # in the first direction, the weight is the other graph's
     directions = np.zeros((2, (len(first) - 1) * BLOCK, 2), np.float32)
     directions[:, seat] = edges.directions.T[..., None]
-    return Bundle(first, reverse, attributes, real, directions, seat, place, bounds)
+    return Bundle(first, reverse, attributes, directions, seat, place, bounds)

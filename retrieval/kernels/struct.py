@@ -9,7 +9,7 @@ from retrieval.graph import Graph
 from retrieval.kernels.layout import Bundle, Edges, bundle
 from retrieval.kernels.walks import solve
 
-BUNDLE_EDGES = 200  # the tables of a window against this many edges just fit a second-level cache
+BUNDLE_EDGES = 200  # fewer leave lanes empty, more outgrow the second-level cache
 
 
 def bundles(graphs: Sequence[Graph], scale: bool = True, orientation: bool = True) -> list[Bundle]:

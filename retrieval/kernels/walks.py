@@ -16,9 +16,10 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from retrieval.arrays import Floats
-from retrieval.kernels.lanes import WIDTH, greater, lesser, load, spread, store
+from retrieval.arrays import Floats, Ints
+from retrieval.kernels.lanes import aligned, greater, load, spread, store
 from retrieval.kernels.layout import BLOCK, HEAD_X, HEAD_Y, INVERSE, OFFSET_X, OFFSET_Y, SIZE, WEIGHT, Bundle, Edges
+from retrieval.kernels.turns import best_turns
 
 _thread = threading.local()
 
@@ -36,13 +37,14 @@ def solve(edges: Edges, others: Bundle, length: int, keep_steps: bool = False) -
     Without it, only `starts` outlasts the next call.
     """
     kept = length if keep_steps else 2
-    shape = (kept + 1, len(edges.head), len(others.reverse), 2)
-    tables = _aligned(shape) if keep_steps else _reused(shape)
-    starts = np.empty((len(edges.directions), others.directions.shape[1], 2), np.float32)
-    term, rest = tables[0], tables[1:]
+    shape = (3 + kept, len(edges.head), len(others.reverse), 2)
+    tables = aligned(shape) if keep_steps else _reused(shape)
+    term, rising, falling, rest = tables[0], tables[1], tables[2], tables[3:]
     rest[0] = 0
-    scratch = _aligned((len(others.reverse) + BLOCK, 2))
-    _solve(edges, others, length, term, rest, starts, scratch, scratch.view(np.uint64), rest.view(np.uint64))
+    best = aligned((edges.degree + 1, len(others.reverse) + BLOCK, 2))
+    best[:, -BLOCK:] = 0  # what padding reads
+    starts = np.empty((len(edges.directions), others.directions.shape[1], 2), np.float32)
+    _solve(edges, others, length, term, rising, falling, rest, rest.view(np.uint64), best, best.view(np.uint64), starts)
     return Tables(term, rest, starts)
 
 
@@ -50,16 +52,8 @@ def _reused(shape: tuple[int, ...]) -> Floats:
     """This thread's tables. Fresh memory for each pair would cost more in page faults than the programme itself."""
     size = math.prod(shape)
     if len(getattr(_thread, "memory", ())) <= size:
-        _thread.memory = _aligned((2 * size + 1,))
+        _thread.memory = aligned((2 * size + 1,))
     return _thread.memory[:size].reshape(shape)
-
-
-def _aligned(shape: tuple[int, ...]) -> Floats:
-    """An empty table whose vectors don't straddle cache lines."""
-    size = math.prod(shape)
-    memory = np.empty(size + WIDTH, np.float32)
-    start = -memory.ctypes.data // 4 % WIDTH
-    return memory[start : start + size].reshape(shape)
 
 
 @njit(nogil=True, cache=True)
@@ -68,67 +62,70 @@ def _solve(
     others: Bundle,
     length: int,
     term: Floats,
+    rising: Floats,
+    falling: Floats,
     rest: Floats,
+    rest_pairs: Ints,
+    best: Floats,
+    best_pairs: Ints,
     starts: Floats,
-    scratch: Floats,
-    scratch_pairs,
-    rest_pairs,
 ) -> None:
-    _terms(edges, others, term, scratch)
-    store(scratch, others.first[-1], spread(0))
+    """In one call, since handing the tuples to Numba takes as long as a step."""
+    _terms(edges, others, term, rising, falling, best[0])
     for step in range(1, length):
-        _step(edges, others, term, rest[(step - 1) % len(rest)], rest_pairs[step % len(rest)], scratch, scratch_pairs)
+        _step(
+            edges, others, rising, falling, rest[(step - 1) % len(rest)], rest_pairs[step % len(rest)], best, best_pairs
+        )
     _starts(edges, others, term, rest[(length - 1) % len(rest)], starts)
 
 
 @njit(nogil=True, cache=True)
-def _terms(edges: Edges, others: Bundle, term: Floats, scratch: Floats) -> None:
-    """O · Ke · Kv of every pair of edges."""
+def _terms(edges: Edges, others: Bundle, term: Floats, rising: Floats, falling: Floats, weights: Floats) -> None:
+    """O · Ke · Kv of every pair of edges, and that times and over the ratio of their lengths."""
     ours, theirs, vectors, one = edges.attributes, others.attributes, others.first[-1], spread(1)
     for e in range(len(edges.head)):
         for lane in range(BLOCK):
-            scratch[lane, 0], scratch[lane, 1] = ours[WEIGHT, e], 1
-        weight = load(scratch, 0)
+            weights[lane, 0], weights[lane, 1] = ours[WEIGHT, e], 1
+        weight, size, inverse = load(weights, 0), spread(ours[SIZE, e]), spread(ours[INVERSE, e])
+        offset_x, offset_y = spread(ours[OFFSET_X, e]), spread(ours[OFFSET_Y, e])
+        head_x, head_y = spread(ours[HEAD_X, e]), spread(ours[HEAD_Y, e])
         for i in range(vectors):
-            ke = spread(ours[OFFSET_X, e]) * load(theirs, OFFSET_X * vectors + i) + one
-            ke = spread(ours[OFFSET_Y, e]) * load(theirs, OFFSET_Y * vectors + i) + ke
-            kv = spread(ours[HEAD_X, e]) * load(theirs, HEAD_X * vectors + i) + one
-            kv = spread(ours[HEAD_Y, e]) * load(theirs, HEAD_Y * vectors + i) + kv
-            store(term, e * vectors + i, weight * load(theirs, WEIGHT * vectors + i) * load(others.real, i) * ke * kv)
+            ke = offset_x * load(theirs, OFFSET_X * vectors + i) + offset_y * load(theirs, OFFSET_Y * vectors + i) + one
+            kv = head_x * load(theirs, HEAD_X * vectors + i) + head_y * load(theirs, HEAD_Y * vectors + i) + one
+            value = weight * load(theirs, WEIGHT * vectors + i) * ke * kv
+            store(term, e * vectors + i, value)
+            store(rising, e * vectors + i, value * size * load(theirs, INVERSE * vectors + i))
+            store(falling, e * vectors + i, value * inverse * load(theirs, SIZE * vectors + i))
 
 
 @njit(nogil=True, cache=True)
-def _step(edges: Edges, others: Bundle, term: Floats, rest: Floats, longer, row: Floats, row_pairs) -> None:
-    """`rest` for one more step. An edge that enters a vertex is named by `back`, its opposite, which leaves it."""
-    ours, theirs, vectors = edges.attributes, others.attributes, others.first[-1]
-    first, blocks, opposite = edges.first, others.first, others.reverse
-    sizes, inverses = SIZE * vectors, INVERSE * vectors
+def _step(
+    edges: Edges, others: Bundle, rising: Floats, falling: Floats, rest: Floats, longer: Ints, best: Floats, pairs: Ints
+) -> None:
+    """`rest` for one more step. `longer` takes it, and `pairs` is `best`, with a place's two lanes as one number.
+
+    An edge that arrives at a vertex is worked on as its opposite, which leaves it, and turned round afterwards.
+    """
+    ours, first, blocks, opposite = edges.attributes, edges.first, others.first, others.reverse
+    arrays = (
+        rising,
+        falling,
+        rest,
+        others.attributes[SIZE],
+        others.attributes[INVERSE],
+        best,
+        ours[SIZE],
+        ours[INVERSE],
+    )
+    vectors = blocks[-1]
     for vertex in range(len(first) - 1):
         low, high = first[vertex], first[vertex + 1]
-        for back in range(low, high):
-            for block in range(len(blocks) - 1):
-                low2, high2 = blocks[block], blocks[block + 1]
-                for back2 in range(low2, high2):
-                    best = spread(0)
-                    size2, inverse2 = load(theirs, sizes + back2), load(theirs, inverses + back2)
-                    for f in range(low, high):
-                        if f == back:
-                            continue
-                        growth = spread(ours[SIZE, f] * ours[INVERSE, back]) * size2
-                        shrinkage = spread(ours[INVERSE, f] * ours[SIZE, back]) * inverse2
-                        for f2 in range(low2, high2):
-                            if f2 == back2:
-                                continue
-                            scale_weight = lesser(
-                                growth * load(theirs, inverses + f2), shrinkage * load(theirs, sizes + f2)
-                            )
-                            best = greater(
-                                scale_weight * load(term, f * vectors + f2) + load(rest, f * vectors + f2), best
-                            )
-                    store(row, back2, best)
-            e = edges.reverse[back]
+        for block in range(len(blocks) - 1):
+            best_turns(arrays, (low, high, vectors), (blocks[block], blocks[block + 1]))
+        for a in range(low, high):
+            e, source = np.uintp(edges.reverse[a]), np.uintp(a - low)
             for place in range(len(opposite)):
-                longer[e, place, 0] = row_pairs[opposite[place], 0]
+                longer[e, place, 0] = pairs[source, opposite[place], 0]
 
 
 @njit(nogil=True, cache=True)
