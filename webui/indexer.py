@@ -24,7 +24,7 @@ class Progress:
     unchanged: int = 0
     failed: dict[Path, str] = field(default_factory=dict)
     seconds_left: float | None = None
-    error: str | None = None  # why the whole run ended early
+    problem: str | None = None  # why the whole run ended early
 
     @property
     def done(self) -> int:
@@ -94,13 +94,13 @@ class Indexer:
 
     def _work(self) -> None:
         while batch := self._next_batch():
-            error = None
+            problem = None
             try:
                 self._library.index(batch, jobs=self._jobs, progress=self._note, stop=self._stop)
             except MuntinError as known:
-                error = str(known)
+                problem = str(known)
             except Exception as unknown:  # the page must never show a run that has died as still going
                 logging.getLogger(__name__).exception("Indexing failed")
-                error = f"Indexing failed: {unknown}"
+                problem = f"Indexing failed: {unknown}"
             with self._lock:
-                self._finished = replace(self._finished, error=error)
+                self._finished = replace(self._finished, problem=problem)

@@ -1,5 +1,6 @@
 """Runs the app under waitress."""
 
+import contextlib
 import errno
 import json
 import logging
@@ -7,9 +8,12 @@ import secrets
 import signal
 import socket
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 
 import waitress
+from flask import Flask
+from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.task import ErrorTask
 
@@ -22,7 +26,7 @@ from webui.site import UPLOAD_LIMIT
 from webui.warming import warm
 
 THREADS = 12  # a browser opens six connections, and a second tab must not starve
-PATIENCE = 2  # seconds that each kind of background work gets to end
+PATIENCE = 10  # seconds, at most, that running requests and then the indexer get to end
 
 
 class _JsonError(ErrorTask):
@@ -66,25 +70,54 @@ def _url(listener: socket.socket, token: str | None) -> str:
     return f"http://{name}:{port}/" + (f"?token={token}" if token else "")
 
 
+@contextlib.contextmanager
+def _until_interrupted(stop: threading.Event) -> Iterator[None]:
+    """Ctrl-C ends the block quietly, and so does a service manager's SIGTERM."""
+
+    def interrupt(*_: object) -> None:
+        if not stop.is_set():
+            stop.set()  # in case the exception lands in a callback from native code, which swallows it
+            raise KeyboardInterrupt
+
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                stack.callback(signal.signal, number, signal.signal(number, interrupt))
+        try:
+            yield
+        except BaseException as error:  # an import that is interrupted may fail with any error
+            if not (stop.is_set() or isinstance(error, KeyboardInterrupt)):
+                raise
+
+
+@contextlib.contextmanager
+def answering(app: Flask, listener: socket.socket) -> Iterator[None]:
+    """Waitress answers on this socket, in threads of its own, until the block ends."""
+    logging.getLogger("waitress").setLevel(logging.ERROR)  # it warns whenever a page of thumbnails queues
+    sockets: dict[int, object] = {}
+    server = waitress.create_server(
+        app, sockets, sockets=[listener], threads=THREADS, max_request_body_size=UPLOAD_LIMIT + 1, ident="muntin"
+    )
+    server.channel_class = _Channel
+    loop = threading.Thread(target=server.run, name="muntin-server", daemon=True)
+    loop.start()
+    try:
+        yield
+    finally:
+        server.task_dispatcher.shutdown(timeout=PATIENCE)
+        server.trigger.pull_trigger(lambda: wasyncore.close_all(sockets))
+        app.extensions["muntin"].indexer.stop(PATIENCE)
+        loop.join(PATIENCE)
+
+
 def serve(library: Library, host: str = "127.0.0.1", port: int = 8765, announce: Callable[[str], None] = print) -> None:
     """Serve until Ctrl-C. `announce` gets the URL to open, with the token that any address but loopback demands."""
     listener = _listen(host, port)
     token = None if is_loopback(listener.getsockname()[0]) else secrets.token_urlsafe(24)
     app, stop = create_app(library, token), threading.Event()
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page of thumbnails always queues
-    server = waitress.create_server(
-        app, sockets=[listener], threads=THREADS, max_request_body_size=UPLOAD_LIMIT + 1, ident="muntin"
-    )
-    server.channel_class = _Channel
-    warming = threading.Thread(target=warm, args=(app, library, token, stop), name="muntin-warming", daemon=True)
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        warming.start()
+    with answering(app, listener), _until_interrupted(stop):
         announce(_url(listener, token))
-        server.run()  # it returns on Ctrl-C
-    finally:
-        stop.set()
-        server.close()
-        app.extensions["muntin"].indexer.stop(PATIENCE)
-        warming.join(PATIENCE)
+        # Only this thread can be interrupted, and another that is in native code at exit aborts the process.
+        warm(app, library, token, stop)
+        while not stop.is_set():
+            time.sleep(1)

@@ -1,4 +1,4 @@
-"""Pays at start-up, in the background, what the user's first steps would otherwise wait for."""
+"""Pays at start-up, while the server answers already, what the user's first steps would otherwise wait for."""
 
 import logging
 import threading
@@ -58,3 +58,6 @@ def warm(app: Flask, library: Library, token: str | None, stop: threading.Event)
             step()
         except MuntinError as error:  # a request that needs the same thing will tell the user too
             log.warning("%s", error)
+        except Exception:
+            if not stop.is_set():
+                log.exception("A step of the start-up failed")

@@ -30,7 +30,7 @@ function follow(indexing) {
   changed();
 }
 
-const poll = () => get("/indexing").then(follow, (error) => follow({ ...activity.indexing, running: false, error: error.message }));
+const poll = () => get("/indexing").then(follow, (error) => follow({ ...activity.indexing, running: false, problem: error.message }));
 
 function importDropped(file) {
   const said = ({ photos, left_out }) => `${file.name}: fields set on ${counted(photos, "photo")}, ${counted(left_out, "row")} left out.`;

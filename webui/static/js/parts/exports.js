@@ -8,7 +8,7 @@ const FORMATS = [
   ["facades", "Façades", "CSV: floors, bays, ratios and your fields"],
   ["windows", "Windows", "CSV: one row for each window"],
   ["buildings", "Buildings", "CSV: photos grouped by folder"],
-  ["geojson", "Map", "GeoJSON: façades whose photos have a position"],
+  ["geojson", "Map", "GeoJSON: where the photos were taken"],
   ["rectified", "Façades head-on", "ZIP of pictures"],
   ["crops", "Window crops", "ZIP of pictures"],
   ["svg", "Elevations", "ZIP of the models as SVG drawings"],

@@ -1,9 +1,14 @@
 // Boxes are [x, y, width, height], and points [x, y].
 
+import { s } from "../dom.js";
+
 export const cornersOf = ([x, y, width, height]) => [[x, y], [x + width, y], [x + width, y + height], [x, y + height]];
 export const pointsText = (points) => points.map((point) => point.join(",")).join(" ");
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const inside = (point, size) => point.map((value, axis) => clamp(value, 0, size[axis]));
+
+/** A dark line to lay under outlines, so that they show on a wall of any colour. */
+export const halo = (shapes) => s("path.halo", { d: shapes.map((points) => `M${pointsText(points)}Z`).join("") });
 
 export function boundsOf(points) {
   const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));

@@ -44,12 +44,12 @@ function progressPanel(signal, hasUploads) {
   function update() {
     const { uploads, indexing } = activity;
     const failed = [...uploads.refused, ...indexing.failures].map(({ name, cause }) => [name, cause]);
-    if (indexing.error) failed.unshift(["Indexing ended early.", indexing.error]);
+    if (indexing.problem) failed.unshift(["Indexing ended early.", indexing.problem]);
     panel.hidden = !(isBusy() || indexing.total || failed.length || uploads.skipped);
     leftOver.hidden = !panel.hidden || !hasUploads;
     [title.textContent, words.textContent] = [headline(activity), details(activity)];
     [bar.hidden, stop.hidden, browse.hidden] = [!isBusy(), !isBusy(), !indexing.done];
-    goOn.hidden = isBusy() || !(indexing.stopped || indexing.error);
+    goOn.hidden = isBusy() || !(indexing.stopped || indexing.problem);
     Object.assign(bar, { max: expected() || 1, value: indexing.done });
     if (listed !== (listed = failed.length)) redraw(failures, problems(failed));
   }
@@ -105,7 +105,7 @@ export async function addView({ signal }) {
       null,
       icon("window"),
       h("h2", null, "Drop photos or a folder here"),
-      h("p", null, `JPEG, PNG, TIFF, WebP and more, up to ${rules.limit / 1e6} MB each. You can browse and search while they are indexed.`),
+      h("p", null, `JPEG, PNG, TIFF, WebP and more, up to ${rules.limit / 1e6}\u00a0MB each. You can browse and search while they are indexed.`),
       h("div.row", null, photoButtons()),
     ),
     h("div.halves", null, fieldsPanel(), h("section.stack", null, h("h2", null, "Export the library"), exportChoices())),

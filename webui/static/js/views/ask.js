@@ -5,7 +5,7 @@ import { button, h, icon, kbd, redraw, s } from "../dom.js";
 import { shortcuts } from "../keys.js";
 import { modeChoice, searchPicture } from "../parts/asking.js";
 import { claimDrops, fileButton } from "../parts/drops.js";
-import { cornersOf, pointsText } from "../parts/shapes.js";
+import { cornersOf, halo, pointsText } from "../parts/shapes.js";
 import { Stage, boxGesture } from "../parts/stage.js";
 import { attempt, later } from "../parts/states.js";
 import { counted } from "../words.js";
@@ -17,7 +17,7 @@ function chooser(file, { size, boxes, picture }, signal) {
 
   function draw(shown = chosen) {
     const outline = (box, place) => s("polygon.outline.window", { points: pointsText(cornersOf(box)), "data-place": place });
-    redraw(outlines, boxes.map(outline), s("polygon.outline.selected", { points: pointsText(cornersOf(shown)) }));
+    redraw(outlines, halo(boxes.map(cornersOf)), boxes.map(outline), s("polygon.outline.selected", { points: pointsText(cornersOf(shown)) }));
   }
   const choose = (box) => draw((chosen = box ?? chosen));
   const step = (by) => choose(boxes.at((boxes.indexOf(chosen) + by) % boxes.length));

@@ -12,7 +12,7 @@ import { paged } from "../parts/pager.js";
 import { clamp, pointsText } from "../parts/shapes.js";
 import { attempt, empty } from "../parts/states.js";
 import { go, reload } from "../router.js";
-import { counted, facadeLine, fieldsLine } from "../words.js";
+import { counted, facadeLine, fieldsLine, figure } from "../words.js";
 
 const PHOTO_SORTS = [["", "In the order added"], ["-id", "Last added first"], ["path", "By file name"], ["date", "Oldest first"], ["-date", "Newest first"]];
 const FACADE_SORTS = [
@@ -128,7 +128,7 @@ async function gallery({ query, signal }, { title, noun, path, sorts, card, hint
       "div.heading",
       null,
       h("h1", null, title),
-      h("p.muted", null, counted(total, noun), hint && total > 0 && ` · ${hint}`),
+      h("p.muted", null, `${figure(total)} ${Object.keys(filters).length ? "with these filters" : "in all"}`, hint && total > 0 && ` · ${hint}`),
       h(
         "div.row.tools",
         null,

@@ -7,7 +7,7 @@ import { paged } from "../parts/pager.js";
 import { attempt, empty } from "../parts/states.js";
 import { reload } from "../router.js";
 import { tally } from "../search/labels.js";
-import { capital, counted, moment, nounOf, sessionName } from "../words.js";
+import { capital, counted, figure, moment, nounOf, sessionName } from "../words.js";
 
 function row(session) {
   const name = sessionName(session);
@@ -42,7 +42,7 @@ export async function sessionsView({ signal }) {
       "div.heading",
       null,
       h("h1", null, "Searches"),
-      h("p.muted", null, counted(total, "search", "searches")),
+      total > 0 && h("p.muted", null, `${figure(total)} in all, the latest first`),
       h("div.row.tools", null, h("a.button.primary", { href: "/ask" }, icon("picture"), "Search from a picture")),
     ),
     total ? [list, footer] : empty("No searches yet", "A search starts from one window, and learns from your yes and no. Each is kept here.", ways),

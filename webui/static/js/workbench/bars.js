@@ -44,8 +44,10 @@ export function topBar(bench) {
   ];
 }
 
-const reach = (bench) =>
-  segments("A correction applies to", REACHES.map(([along, word]) => segment(bench.along === along, () => bench.set({ along }), {}, word)));
+const reach = (bench) => [
+  h("span.muted.small.roomy", null, "Correct the"),
+  segments("A correction applies to", REACHES.map(([along, word]) => segment(bench.along === along, () => bench.set({ along }), {}, word))),
+];
 
 /** Hidden windows have no picture of their own to search by. */
 export const examplesOf = ({ photo, selected }) =>
@@ -57,7 +59,7 @@ function described({ window, selected, facade }) {
   if (!window) return `${counted(selected.length, "window")} selected`;
   const scale = window.facade_id === facade?.id && facade.width_metres / facade.size[0];
   const size = scale && `${window.facade_box.slice(2).map((side) => (side * scale).toFixed(2)).join(" × ")} m`;
-  return [window.state === "hidden" ? "Hidden window" : "Window", size, window.corrected && "corrected"].filter(Boolean).join(" · ");
+  return [window.state === "hidden" ? "Hidden window" : `Window ${window.id}`, size, window.corrected && "corrected"].filter(Boolean).join(" · ");
 }
 
 function legend({ space, facade }) {

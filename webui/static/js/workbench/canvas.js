@@ -1,7 +1,7 @@
 // What the stage shows: the layer's picture, and over it the windows and whatever a tool is doing.
 
 import { h, modelDrawing, redraw, s } from "../dom.js";
-import { boundsOf, cornersOf, pointsText } from "../parts/shapes.js";
+import { boundsOf, cornersOf, halo, pointsText } from "../parts/shapes.js";
 import { loading, notify } from "../parts/states.js";
 
 export const MAPS = {
@@ -26,11 +26,12 @@ export const litRegions = (regions, fromUnit) =>
 
 function windowShapes(bench) {
   const { space, selected, drafts } = bench;
-  return space.windows.map((window) => {
-    const points = drafts.has(window.id) ? cornersOf(drafts.get(window.id)) : space.shapeOf(window);
+  const shapeOf = (window) => (drafts.has(window.id) ? cornersOf(drafts.get(window.id)) : space.shapeOf(window));
+  const outline = (window) => {
     const classes = `outline.${window.state}${selected.includes(window.id) ? ".selected" : ""}`;
-    return polygon(classes, points, { "data-window": window.id });
-  });
+    return polygon(classes, shapeOf(window), { "data-window": window.id });
+  };
+  return [halo(space.windows.filter(({ state }) => state === "window").map(shapeOf)), space.windows.map(outline)];
 }
 
 function toolShapes(bench, onFacade) {

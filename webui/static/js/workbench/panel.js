@@ -24,9 +24,9 @@ function figures(facade, windows) {
     facts([
       ["Floors", facade.floors && [facade.floors_at_least && h("small", null, "at least "), facade.floors]],
       ["Bays", facade.bays],
-      ["Windows", [String(facade.window_count), hidden > 0 && h("small", null, ` ${hidden} hidden`)]],
+      ["Windows", [String(facade.window_count), hidden > 0 && h("small.note", null, `${hidden} of them hidden`)]],
       ["Symmetry", facade.symmetry !== null && percent(facade.symmetry)],
-      ["Window-to-wall", whole ? tenths(facade.window_to_wall) : [tenths(facade.visible_window_to_wall), h("small", null, " of the part shown")]],
+      ["Window-to-wall", whole ? tenths(facade.window_to_wall) : [tenths(facade.visible_window_to_wall), h("small.note", null, "of the part shown")]],
       ["Shop fronts", facade.shop_to_wall && tenths(facade.shop_to_wall)],
       ["Width", facade.width_metres && `${facade.width_metres.toFixed(1)} m`],
       ["Height", facade.height_metres && `${facade.height_metres.toFixed(1)} m`],
@@ -61,7 +61,7 @@ function similar({ facade, filters, signal }) {
     const { hits } = await get(`/facades/${facade.id}/similar`, { ...filters, limit: SIMILAR }, signal);
     return hits.length ? h("div.similar", null, hits.map(link)) : h("p.muted", null, "There is no other façade to compare.");
   });
-  const search = button("", attempt(() => searchFacades([facade.id], filters)), icon("search"), "Search and teach by labels");
+  const search = button("", attempt(() => searchFacades([facade.id], filters)), icon("search"), "Find more, with yes and no");
   return h("section.stack", null, h("h2", null, "Façades like this one"), strip, search);
 }
 

@@ -2,14 +2,17 @@
 
 import { h } from "../dom.js";
 
+const MEANINGS = { hsplit: "Side by side", vsplit: "Stacked", window: "Window", wall: "Wall" };
+
 export function derivationTree(root, light) {
   const rows = [];
   let kept = []; // the regions of the focused node stay lit when the pointer leaves
 
   function add(node, depth) {
-    const [symbol, rule] = node.rule.split(" → ");
+    const meaning = MEANINGS[node.rule.match(/[hv]split/)?.[0] ?? node.kind];
     const properties = {
       role: "treeitem",
+      title: node.rule,
       "aria-level": depth + 1,
       tabindex: rows.length ? -1 : 0,
       style: { "--depth": depth },
@@ -18,7 +21,7 @@ export function derivationTree(root, light) {
       onblur: () => light((kept = [])),
     };
     const copies = node.regions.length > 1 && h("small", null, `×${node.regions.length}`);
-    rows.push(h(`div.node.${node.kind}`, properties, h("b", null, symbol), h("span", null, ` → ${rule}`), copies));
+    rows.push(h(`div.node.${node.kind}`, properties, h("span", null, meaning), copies, h("code", null, node.rule)));
     node.children.forEach((child) => add(child, depth + 1));
   }
 
