@@ -18,7 +18,7 @@ TRAITS = (
     *("small panes", "whole top light"),
 )
 # The parts of the vector, in order. Traits are probabilities, and each other part has unit length.
-PART_SIZES = {"twin": 80, "general": 80, "traits": len(TRAITS), "colour": 7, "shape": 2}
+PART_SIZES = {"twin": 56, "general": 80, "traits": len(TRAITS), "colour": 7, "shape": 2}
 APPEARANCE_SIZE = sum(PART_SIZES.values())
 
 NETWORK = Path(__file__).parent / "weights" / "appearance.onnx"

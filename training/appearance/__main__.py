@@ -15,7 +15,7 @@ from training.appearance.teacher import reduce, teach
 parser = argparse.ArgumentParser(description="Train the appearance network, and replace the shipped one.")
 parser.add_argument("--data", type=Path, required=True, help="the folder that holds cmp-train/ and the other sets")
 parser.add_argument("--work", type=Path, default=Path("build/appearance"), help="for teacher vectors and checkpoints")
-parser.add_argument("--steps", type=int, default=6000)
+parser.add_argument("--steps", type=int, default=3200)
 options = parser.parse_args()
 
 torch.manual_seed(0)
