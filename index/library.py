@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import platformdirs
-from sqlalchemy import select
 
 from index import refreshing, summary
 from index.buildings import Building, group_buildings
@@ -24,8 +23,8 @@ from index.records import Box, Facade, FacadeHit, Hit, Photo, Window
 from index.search import questions
 from index.search.searches import Searches, read_picture, windows_in
 from index.search.session import Session
-from index.store import files, tables
-from index.store.database import Store
+from index.store import files
+from index.store.database import Store, current_revision
 from index.store.filters import Filters, checked
 from index.store.paths import absolute
 from index.store.pictures import Pictures
@@ -72,7 +71,7 @@ class Library:
     def revision(self) -> int:
         """It rises whenever a photo, a façade or a window changes."""
         with self.store.reading() as connection:
-            return int(connection.execute(select(tables.library.c.revision)).scalar_one())
+            return current_revision(connection)
 
     def checked(self, given: Mapping[str, Any]) -> Filters:
         return checked(given, self.folder)

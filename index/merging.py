@@ -21,7 +21,7 @@ def merge_openings(old: list[Opening], new: list[Opening], boxes_given: bool) ->
     closeness = np.maximum(iou(new_boxes, old_boxes), iou(new_boxes, first_boxes))
     inside = overlap(new_boxes, old_boxes) >= INSIDE * np.minimum(areas(new_boxes)[:, None], areas(old_boxes))
     settled = np.array([_is_settled(opening, boxes_given) for opening in old], bool)
-    repeats = ((closeness >= SAME) | inside)[:, settled].any(1)
+    repeats = np.count_nonzero(((closeness >= SAME) | inside)[:, settled], axis=1)
     pairs = pair_up(closeness, SAME)
     merged = {number: old[number] for number in np.flatnonzero(settled).tolist()}
     added = []
@@ -52,7 +52,7 @@ def merge_walls(old: list[Wall], new: list[Wall], labelled: set[int]) -> list[Wa
         return bounds(np.array([wall.outline for wall in walls]).reshape(-1, 4, 2))
 
     covered = overlap(boxes(new), boxes(kept)) >= SAME * np.minimum(areas(boxes(new))[:, None], areas(boxes(kept)))
-    new = [wall for wall, under in zip(new, covered.any(1), strict=True) if not under]
+    new = [wall for wall, under in zip(new, covered, strict=True) if not under.any()]
     pairs = pair_up(iou(boxes(new), boxes(free)), SAME)
     return kept + [replace(wall, id=free[pairs[i]].id) if i in pairs else wall for i, wall in enumerate(new)]
 

@@ -37,7 +37,7 @@ class GivenBoxes:
             and abs(self.size[1] * scale[0] - size[1]) > max(2 * scale[0], 0.01 * size[1])
         ):
             raise BadInput(
-                f"its boxes are for {self.size[0]:g} × {self.size[1]:g} pixels, but upright it has {size[0]} × {size[1]}"
+                f"its boxes are for {self.size[0]:g} × {self.size[1]:g}, but upright it is {size[0]} × {size[1]}"
             )
         quads = self.quads * scale
         if (sizes(bounds(quads).clip(0, np.tile(size, 2))) <= 0).any():

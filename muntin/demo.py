@@ -119,6 +119,25 @@ def _window(
             _fill(canvas, (left + 6, top, left + 38, top + 3), shade=0.62)
 
 
+def _door(canvas: Floats, middle: int, ground: int, stone: Floats) -> None:
+    width, height = 150, 262
+    left, top = middle - width // 2, ground - height
+    canvas[top - 16 : ground, left - 16 : left + width + 16][_opening(width + 32, height + 16, 0, True)] = 0.9 * stone
+    leaves = (
+        np.ones((height, width, 3), np.float32) * (96, 60, 38) * (1 + 0.06 * np.sin(np.arange(width) / 1.7))[:, None]
+    )
+    for x in (12, 85):
+        for y0, y1 in ((90, 180), (194, 248)):
+            _fill(leaves, (x, y0, x + 53, y1), shade=0.7)
+            _fill(leaves, (x + 6, y0 + 6, x + 50, y1 - 3), shade=1.4)
+    _fill(leaves, (0, 0, width, 76), shade=0.55)
+    _fill(leaves, (73, 76, 77, height), shade=0.4)
+    _fill(leaves, (80, 178, 92, 184), (200, 170, 90))
+    hole = _opening(width, height, 0, True)
+    canvas[top:ground, left : left + width][hole] = leaves[hole]
+    _fill(canvas, (left - 24, ground - 4, left + width + 24, ground + 8), 0.75 * stone)
+
+
 def _wall(width: int, height: int, rng: np.random.Generator) -> Floats:
     if rng.random() > 0.3:
         return np.ones((height, width, 3), np.float32) * np.array(WALLS[rng.integers(len(WALLS))], np.float32)
@@ -155,14 +174,7 @@ def draw_facade(rng: np.random.Generator, style: Style, floors: int, bays: int, 
     for floor, bay in np.ndindex(floors, bays):
         own, middle = lowest if floor == floors - 1 else style, left + 30 + BAY * bay + BAY // 2
         if (floor, bay) == (floors - 1, door):
-            _fill(canvas, (middle - 72, bottom - 252, middle + 72, bottom), stone)
-            _fill(canvas, (middle - 58, bottom - 238, middle + 58, bottom), paint, 0.75)
-            for x, y in np.ndindex(2, 3):
-                _fill(
-                    canvas,
-                    (middle - 48 + 54 * x, bottom - 226 + 74 * y, middle - 6 + 54 * x, bottom - 164 + 74 * y),
-                    shade=0.76,
-                )
+            _door(canvas, middle, bottom, stone)
             continue
         x, y = middle - own.size[0] // 2, top + FLOOR * floor + 275 - own.size[1]
         _window(canvas, x, y, own, stone, paint, rng)

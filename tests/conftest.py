@@ -2,6 +2,7 @@ import os
 import shutil
 import uuid
 
+import numpy as np
 import pytest
 import sqlalchemy
 
@@ -62,3 +63,26 @@ def empty(request, tmp_path):
     database = request.getfixturevalue("postgresql") if request.param == "postgresql" else None
     with muntin.Library(tmp_path / "empty", database) as library:
         yield library
+
+
+@pytest.fixture(scope="session")
+def house():
+    """A generated house of three floors and four bays, whose 11 windows are known."""
+    return demo.draw_facade(np.random.default_rng(1), demo.STYLES[2], 3, 4)
+
+
+@pytest.fixture
+def photos(tmp_path, demo_photos):
+    """A folder of three photos that a test may change."""
+    folder = tmp_path / "photos"
+    folder.mkdir()
+    for name, source in zip("abc", ("02", "03", "05"), strict=True):
+        shutil.copy(demo_photos / f"house-{source}.jpg", folder / f"{name}.jpg")
+    return folder
+
+
+@pytest.fixture
+def filled(empty, photos):
+    """Those three photos indexed, in each kind of database."""
+    assert empty.index(photos).indexed == 3
+    return empty

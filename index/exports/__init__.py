@@ -32,12 +32,16 @@ FOLDERS: dict[str, Callable[[Selection, Path], None]] = {
     "svg": pictures.elevations,
 }
 OF_MATCHES = {"csv": tables.matches, "zip": pictures.zipped_matches, "plate": plate.plate}
-EXPORT_MARK = "export"
+
+
+def _contents(folder: Path) -> str:
+    """It changes when the user adds a file of their own to an export, which then must not be replaced."""
+    return f"an export of {sum(not path.name.startswith('.') for path in folder.rglob('*'))} entries"
 
 
 def _is_export(folder: Path) -> bool:
     mark = folder / OWN_FOLDER_MARK
-    return mark.is_file() and mark.read_text(encoding="utf-8") == EXPORT_MARK
+    return mark.is_file() and mark.read_text(encoding="utf-8") == _contents(folder)
 
 
 def _check(library: "Library", target: Path, is_folder: bool, overwrite: bool) -> None:
@@ -49,7 +53,7 @@ def _check(library: "Library", target: Path, is_folder: bool, overwrite: bool) -
         ("library.", "database.")
     )
     if not (_is_export(target) and is_folder) if target.is_dir() else is_folder or own or looks_like_photo(target):
-        raise BadInput(f"{target} is not an earlier export, so it is never overwritten.")
+        raise BadInput(f"{target} holds more than an earlier export, so it is never overwritten.")
 
 
 def _write(
@@ -62,8 +66,9 @@ def _write(
         with replacing(target) as scratch:
             if is_folder:
                 scratch.mkdir()
-                (scratch / OWN_FOLDER_MARK).write_text(EXPORT_MARK, encoding="utf-8")
             write(scratch)
+            if is_folder:
+                (scratch / OWN_FOLDER_MARK).write_text(_contents(scratch), encoding="utf-8")
             _check(library, target, is_folder, overwrite)  # something may have taken the name meanwhile
     except OSError as error:
         raise MuntinError(f"{target} cannot be written: {error.strerror or error}.") from None

@@ -50,4 +50,4 @@ def read_tags(source: Source) -> Tags:
         with contextlib.suppress(*DAMAGED_TAG):
             millimetres = float(image.getexif().get_ifd(IFD.Exif)[Base.FocalLengthIn35mmFilm])
             focal = millimetres / FULL_FRAME_DIAGONAL * math.hypot(*image.size) if millimetres >= 8 else None
-    return Tags(date, *place, focal)
+    return Tags(date, place[0], place[1], focal)

@@ -19,7 +19,7 @@ from index.figures import LAYOUT_VERSION
 from index.listing import Facades, Listing, Windows, vectors_of
 from index.records import FacadeHit, Hit
 from index.refreshing import refresh_photos
-from index.store.database import batches
+from index.store.database import batches, current_revision
 from index.store.filters import Filters
 from index.store.tables import (
     AnyRow,
@@ -27,9 +27,9 @@ from index.store.tables import (
     descriptions,
     facade_labels,
     facades,
-    library,
     photos,
     removals,
+    revisions,
     window_labels,
     windows,
 )
@@ -127,11 +127,10 @@ class Catalogue(ABC):
         root = store.folder / "cache" / "scan" / self.name
         root.mkdir(parents=True, exist_ok=True)
         with FileLock(root.with_suffix(".lock")), store.reading() as connection:
-            token, revision = connection.execute(select(library)).one()
-            folder = root / f"{token[:8]}-{self.version}"
+            revision, folder = current_revision(connection), root / self.version
             index = self._index = ScanIndex(folder, self.space) if self._index is None else self._index
             index.reload()
-            if not index.revision or index.revision > revision:  # new, or from before a backup was put back
+            if not connection.scalar(select(revisions).where(revisions.c.revision == index.revision)):
                 shutil.rmtree(root, ignore_errors=True)
                 index.reload()
                 self._allowed.clear()

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -114,15 +115,19 @@ class Store:
         """One writer at a time, in either database, so that what a transaction reads stays true until it ends."""
         with self.clear_errors(), self._writer.begin() as connection:
             if self.engine.name == "postgresql":
-                connection.execute(select(tables.library.c.token).with_for_update())
+                connection.execute(select(tables.library.c.id).with_for_update())
             yield connection
 
 
+def current_revision(connection: Connection) -> int:
+    return int(connection.execute(select(tables.library.c.revision)).scalar_one())
+
+
 def next_revision(connection: Connection) -> int:
-    library = tables.library
-    return connection.execute(
-        update(library).values(revision=library.c.revision + 1).returning(library.c.revision)
-    ).scalar_one()
+    revision = max(current_revision(connection) + 1, time.time_ns() // 1000)
+    connection.execute(update(tables.library).values(revision=revision))
+    connection.execute(tables.revisions.insert().values(revision=revision))
+    return revision
 
 
 def upsert(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:

@@ -41,7 +41,9 @@ def _numbered(name: str, *columns: Any) -> Table:
 
 
 # One row. Each change of a photo takes the next revision, and holds this row's lock until it commits.
-library = Table("library", metadata, Column("token", Text, primary_key=True), _required("revision", BigInteger))
+library = Table("library", metadata, Column("id", Integer, primary_key=True), _required("revision", BigInteger))
+# Every revision so far. They follow the clock, so a cache from another history (a backup was put back) matches none.
+revisions = Table("revisions", metadata, Column("revision", Id, primary_key=True, autoincrement=False))
 
 # Paths are bytes: a file's name need not be valid Unicode, and bytes sort alike in every database.
 photos = _numbered(

@@ -1,7 +1,5 @@
 """Photos, façades, windows, corrections and sessions."""
 
-import uuid
-
 import sqlalchemy as sa
 from alembic import op
 
@@ -14,9 +12,9 @@ ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 def upgrade() -> None:
     op.create_table(
         "library",
-        sa.Column("token", sa.Text(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("revision", sa.BigInteger(), nullable=False),
-        sa.PrimaryKeyConstraint("token"),
+        sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
         "photos",
@@ -47,6 +45,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("subject", "item_id"),
     )
     op.create_index(op.f("ix_removals_revision"), "removals", ["revision"], unique=False)
+    op.create_table(
+        "revisions", sa.Column("revision", ID, autoincrement=False, nullable=False), sa.PrimaryKeyConstraint("revision")
+    )
     op.create_table(
         "sessions",
         sa.Column("id", ID, nullable=False),
@@ -193,4 +194,4 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("session_id", "item_id"),
     )
     op.create_index(op.f("ix_window_labels_item_id"), "window_labels", ["item_id"], unique=False)
-    op.execute(sa.text("INSERT INTO library VALUES (:token, 0)").bindparams(token=uuid.uuid4().hex))
+    op.execute("INSERT INTO library VALUES (1, 0)")

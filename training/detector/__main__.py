@@ -17,7 +17,7 @@ from training.detector.samples import CELLS, CROP, Sampler
 
 BATCH = 12
 RATE = 2e-3
-KIND_WEIGHTS = torch.tensor([1, 0.6, 0.4, 0.5]).view(1, -1, 1, 1)
+KIND_WEIGHTS = torch.tensor([1, 1.5, 0.6, 1]).view(1, -1, 1, 1)
 MAP_WEIGHTS = torch.tensor([1, 0.7, 1.5, 1, 1.5]).view(1, -1, 1, 1)
 WEIGHTS = Path(__file__).parents[2] / "index/detect/weights/detector.onnx"
 
@@ -59,7 +59,7 @@ def export(network: Detector, path: Path) -> None:
 
 @click.command()
 @click.option("--data", type=click.Path(exists=True, path_type=Path), required=True)
-@click.option("--steps", default=13000, show_default=True)
+@click.option("--steps", default=12500, show_default=True)
 @click.option("--threads", default=2, show_default=True)
 @click.option("--checkpoint", type=Path, default="build/detector.pt", show_default=True)
 @click.option("--output", type=Path, default=WEIGHTS)

@@ -140,6 +140,9 @@ class Sampler:
             if rng.random() < 0.08:  # a close-up of one window
                 centre, scale = centres(window), rng.uniform(40, 120) / max(np.sqrt(areas(window)), 20)
                 frame = CROP / 2 + np.tile(sizes(window), 2) * scale * rng.uniform(0.5, 0.9, 4) * [-1, -1, 1, 1]
+        at_street = source.outlines.get("door" if rng.random() < 0.7 else "shop", [])
+        if len(at_street) and not frame[:2].any() and rng.random() < 0.3:  # they are rare, so look for them
+            centre = centres(bounds(at_street[rng.integers(len(at_street))])) + rng.normal((0, -40), 35) / scale
         stretch = np.exp(rng.normal(0, 0.1))
         camera = scaling(scale * stretch * rng.choice([-1, 1]), scale / stretch)
         if rng.random() < 0.4:

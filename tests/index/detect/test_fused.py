@@ -1,0 +1,133 @@
+import cv2
+import numpy as np
+import pytest
+
+from index.detect.fused.hidden import expected
+from index.detect.fused.network import Scored
+from index.detect.fused.regularity import THRESHOLD, regularise
+from index.figures import with_figures
+from index.findings import quads_of
+from index.geometry import areas, bounds, iou, pair_up
+from index.methods import find_windows
+from index.photos.pixels import Pixels
+from index.recipe import Recipe
+from muntin import demo
+
+
+def look(picture):
+    return with_figures(find_windows(Pixels(np.ascontiguousarray(picture), picture.shape[1::-1]), Recipe()))
+
+
+def boxes_of(findings, state="window"):
+    return bounds(quads_of([opening for opening in findings.openings if opening.state == state]))
+
+
+def f1(truth, found):
+    return 2 * len(pair_up(iou(truth, found), 0.5)) / (len(truth) + len(found))
+
+
+def grid(rows, columns):
+    return np.array(
+        [(40 + 100 * x, 40 + 120 * y, 90 + 100 * x, 120 + 120 * y) for y, x in np.ndindex(rows, columns)], float
+    )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda p: p,
+        lambda p: (p * 0.25).astype(np.uint8),
+        lambda p: (60 + 0.6 * p.mean(2, keepdims=True)).astype(np.uint8).repeat(3, 2),
+    ],
+    ids=["day", "night", "faded print"],
+)
+def test_planted_windows_are_found(house, change):
+    assert f1(bounds(house.quads), boxes_of(look(change(house.picture)))) > 0.95
+
+
+def test_figures_of_a_whole_house(house):
+    (wall,) = look(house.picture).walls
+    true_wall = (4 * demo.BAY + 60) * (3 * demo.FLOOR + 70) / demo.FINE**2
+    assert (wall.figures.floors, wall.figures.floors_at_least, wall.figures.bays) == (3, False, 4)
+    assert wall.figures.window_to_wall == pytest.approx(areas(bounds(house.quads)).sum() / true_wall, abs=0.04)
+
+
+def test_a_view_of_the_lowest_floors_gives_no_ratio(house):
+    (wall,) = look(house.picture[int(house.quads[4, :, 1].mean()) :]).walls
+    assert wall.figures.floors_at_least
+    assert wall.figures.window_to_wall is None
+
+
+def test_a_turned_house_gets_slanted_windows():
+    drawn = demo.draw_facade(np.random.default_rng(2), demo.STYLES[0], 4, 5, turn=1)
+    found = look(drawn.picture)
+    quads = quads_of([opening for opening in found.openings if opening.state == "window"])
+    pairs = pair_up(iou(bounds(drawn.quads), bounds(quads)), 0.5)
+    slope = lambda quad: (quad[1, 1] - quad[0, 1]) / (quad[1, 0] - quad[0, 0])  # noqa: E731
+    assert len(pairs) == len(drawn.quads)
+    assert max(abs(slope(drawn.quads[true]) - slope(quads[own])) for true, own in pairs.items()) < 0.02
+
+
+def test_one_window_that_fills_the_frame(house):
+    x0, y0, x1, y1 = bounds(house.quads)[5].astype(int)
+    close = cv2.resize(house.picture[y0 - 12 : y1 + 12, x0 - 12 : x1 + 12], None, fx=10, fy=10)
+    assert f1(np.array([[120, 120, close.shape[1] - 120, close.shape[0] - 120.0]]), boxes_of(look(close))) == 1
+
+
+@pytest.mark.parametrize(("down", "across"), [(25, 20), (3, 120)], ids=["tower", "panorama"])
+def test_hundreds_of_windows(house, down, across):
+    x0, y0, x1, y1 = bounds(house.quads)[5].astype(int)
+    cell = house.picture[y0 - 40 : y1 + 26, x0 - 34 : x1 + 34]
+    height, width = cell.shape[:2]
+    truth = np.array(
+        [np.add((34, 40, width - 34, height - 26), [x * width, y * height] * 2) for y, x in np.ndindex(down, across)]
+    )
+    assert f1(truth, boxes_of(look(np.tile(cell, (down, across, 1))))) > 0.97
+
+
+@pytest.mark.parametrize("cells", [(1, 1), (6, 8), (300, 400)])
+def test_no_building_gives_no_windows(cells):
+    found = look(cv2.resize(np.random.default_rng(0).integers(0, 256, (*cells, 3), np.uint8), (800, 600)))
+    assert not len(boxes_of(found))
+    assert not found.walls
+
+
+def test_a_window_behind_a_tree_is_hidden():
+    drawn, rng = demo.draw_facade(np.random.default_rng(3), demo.STYLES[0], 5, 6), np.random.default_rng(0)
+    picture, behind = drawn.picture.copy(), bounds(drawn.quads)[[14]]
+    for _ in range(3000):
+        place = behind.reshape(2, 2).mean(0) + rng.uniform(-1, 1, 2) * (60, 75)
+        cv2.circle(
+            picture, place.astype(int).tolist(), 4, (np.array([60, 105, 45]) * rng.uniform(0.4, 1.5)).tolist(), -1
+        )
+    found = look(picture)
+    assert f1(behind, boxes_of(found, "hidden")) == 1
+    assert found.walls[0].figures.window_count == len(drawn.quads)
+
+
+def test_plain_wall_gets_no_hidden_window():
+    cover = np.zeros((56, 64), np.float32)
+    cover[50:, :6] = 1
+    assert not len(expected(np.delete(grid(4, 6), 8, 0), np.zeros((0, 4)), (640, 560), cover))
+
+
+def test_the_pattern_promotes_and_demotes():
+    scores = np.r_[np.full(12, 0.8), THRESHOLD + 0.03]
+    scores[5] = THRESHOLD - 0.08
+    weighed = regularise(Scored(np.vstack([grid(3, 4), [100, 125, 125, 150]]), scores))
+    assert (weighed.scores >= THRESHOLD).tolist() == [True] * 12 + [False]
+
+
+def test_the_pattern_aligns():
+    rough = grid(4, 5) + np.random.default_rng(0).normal(0, 1, (20, 4))
+    assert (
+        np.abs(regularise(Scored(rough, np.full(20, 0.8))).boxes - grid(4, 5)).mean()
+        < 0.7 * np.abs(rough - grid(4, 5)).mean()
+    )
+
+
+def test_an_irregular_facade_keeps_its_windows():
+    rng = np.random.default_rng(0)
+    starts = rng.uniform(0, 1000, (15, 2))
+    boxes = np.c_[starts, starts + rng.uniform(20, 120, (15, 2))]
+    assert (regularise(Scored(boxes, np.full(15, THRESHOLD + 0.03))).scores >= THRESHOLD).all()
