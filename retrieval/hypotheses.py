@@ -11,8 +11,8 @@ import numpy as np
 from retrieval.arrays import Bools, Floats
 
 # Tuned on simulated sessions over cmp-dev.
-SLIP = 0.08  # how often an answer goes against the right guess, by the person's error or the network's
-OTHERWISE = 0.48  # the probability of each answer under "something else", whose odds are 1
+SLIP = 0.05  # how often an answer goes against the right guess, by the person's error or the network's
+OTHERWISE = 0.45  # the probability of each answer under "something else", whose odds are 1
 RARITY_FLOOR = 0.05  # bounds what a trait gains from being rare in the library
 LOOK_ALIKE_ODDS = 0.2
 LOOK_ALIKE_EDGE, LOOK_ALIKE_SOFTNESS = 0.5, 0.1  # the nearness at which a window is as likely a look-alike as not

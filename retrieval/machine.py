@@ -12,7 +12,7 @@ from retrieval.spaces import Space
 # Tuned on simulated sessions over cmp-dev.
 PENALTY = 1.0  # the SVM's C; low, so that a wrong label does little harm
 TRAIT_WEIGHT, TRAIT_FLOOR = 0.02, 0.05  # in the kernel, of a trait of unit variance; the least variance allowed for
-RULE_WEIGHT = 1.0  # in margins, of a trait that is surely the one sought
+RULE_WEIGHT = 1.5  # in margins, of a trait that is surely the one sought
 LOOK_ALIKE_WEIGHT = 30.0  # of likeness to the yeses, if that is surely what is sought, over the number of labels
 STRANGERS, STRANGER_WEIGHT = 32, 0.5  # the weak noes of a session that has no others
 MATCH_LEVEL = 0.6  # with only yeses: how far from a stranger's likeness towards a yes's own a match must come

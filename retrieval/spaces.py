@@ -20,7 +20,7 @@ _WEIGHTS = {
     "shape": (0.35, 0.2),
 }
 # The prior odds that a trait is what a person seeks: large, nameable things first. Tuned on cmp-dev too.
-_SALIENT = {"window": 1.0, "balcony": 0.3, "blind": 0.3, "cornice": 0.3, "shutters": 0.2, "arched": 0.2}
+_ODDS = {"window": 1, "balcony": 0.45, "blind": 0.45, "cornice": 0.45, "shutters": 0.2, "arched": 0.2, "moulding": 0.02}
 _PLAIN_ODDS, _ABSENCE_ODDS = 0.07, 0.01
 
 
@@ -70,9 +70,7 @@ def _window_space() -> Space:
         for name, weights in _WEIGHTS.items()
     )
     # What is no window is as likely sought as what is: only the labels may prefer one.
-    odds = tuple(
-        (_SALIENT.get(name, _PLAIN_ODDS), _SALIENT[name] if name == "window" else _ABSENCE_ODDS) for name in TRAITS
-    )
+    odds = tuple((_ODDS.get(name, _PLAIN_ODDS), _ODDS[name] if name == "window" else _ABSENCE_ODDS) for name in TRAITS)
     return Space(parts, True, sum(sizes.values()), (columns["traits"].start, stops["traits"]), odds)
 
 

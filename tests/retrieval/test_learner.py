@@ -69,7 +69,7 @@ def test_one_example_finds_its_kind_and_stops_there(indexed, mode):
 
 
 def test_several_examples_from_outside_find_each_kind(indexed):
-    vectors = planted(20, 8)
+    vectors = planted(20, 8, noise=0.2)
     index = indexed(vectors)
     index.update([], [], [0, 80], 2)
     feedback = Round(index, vectors[[0, 80]], [True, True])

@@ -17,6 +17,7 @@ from training.appearance.model import Network
 GROUPS, EACH = 1200, 4  # views of twins that the projections are fitted to
 TEXTURE_SIZE = 80
 RIDGE = 0.05  # of the mean variance between twins; tuned on cmp-dev
+CONFIDENCE = 0.5  # of the traits' logits, which are too sure of new façades; tuned on cmp-dev
 
 
 class Shipped(nn.Module):
@@ -50,7 +51,7 @@ class Shipped(nn.Module):
     def forward(self, crops: Tensor) -> Tensor:
         texture, twin, general, traits = self.outputs(crops)
         units = self.twin(self.joined(texture, twin)), self.general(general)
-        return torch.cat([*map(functional.normalize, units), traits.sigmoid()], 1)
+        return torch.cat([*map(functional.normalize, units), (CONFIDENCE * traits).sigmoid()], 1)
 
 
 def _discriminant(twins: Tensor, size: int) -> nn.Linear:
