@@ -1,1 +1,1 @@
-"""Measurements. Run one as `python -m benchmarks.NAME`."""
+"""Measurements. Run one as `python -m benchmarks NAME --data DIR`."""

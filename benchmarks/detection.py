@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import click
 import cv2
 import numpy as np
 
-from benchmarks.figure import Figure, at_least, show
+from benchmarks.figure import Figure, at_least
 from index.findings import quads_of
 from index.geometry import Boxes, bounds, iou, pair_up, sizes
 from index.methods import find_windows
@@ -74,13 +73,3 @@ def measure(data: Path) -> list[Figure]:
         at_least("covered windows recovered, %", recall, 80),
         at_least("precision behind foliage, %", precision, 90),
     ]
-
-
-@click.command()
-@click.option("--data", type=click.Path(exists=True, path_type=Path), required=True)
-def main(data: Path) -> None:
-    show(measure(data))
-
-
-if __name__ == "__main__":
-    main()

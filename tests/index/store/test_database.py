@@ -16,7 +16,8 @@ import sqlalchemy as sa
 from alembic import op
 revision, down_revision = "9000", "{last}"
 def upgrade():
-    with op.batch_alter_table("photos", recreate="auto" if op.get_bind().dialect.name == "postgresql" else "always") as table:
+    recreate = "always" if op.get_bind().dialect.name == "sqlite" else "auto"
+    with op.batch_alter_table("photos", recreate=recreate) as table:
         table.add_column(sa.Column("note", sa.Text))
 """
 
