@@ -16,6 +16,7 @@ RULE_WEIGHT = 1.5  # in margins, of a trait that is surely the one sought
 LOOK_ALIKE_WEIGHT = 30.0  # of likeness to the yeses, if that is surely what is sought, over the number of labels
 STRANGERS, STRANGER_WEIGHT = 32, 0.5  # the weak noes of a session that has no others
 MATCH_LEVEL = 0.6  # with only yeses: how far from a stranger's likeness towards a yes's own a match must come
+WEAKEST_LEVEL = 0.7  # or towards that of the least typical yes, so that its own look-alikes match too
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,11 @@ def likeness(mix: Mix, examples: Floats, sample: Floats) -> Machine:
     counts = [len(examples), len(strangers)]
     duals = np.repeat(np.array([1, -STRANGER_WEIGHT]) / counts, counts).astype(np.float32)
     raw = Machine(mix, np.concatenate([examples, strangers]), np.outer(mix.weights, duals), 0 * mix.trait_weights, 0)
-    high, low = float(raw(examples).mean()), float(np.median(raw(strangers)))
-    span = max(high - low, 1e-3) * (1 - MATCH_LEVEL)
-    return raw.scaled(1 / span, 1 - high / span)
+    low = float(np.median(raw(strangers)))
+    heights = (raw(examples) - low).clip(1e-3)
+    bar = float(min(MATCH_LEVEL * heights.mean(), WEAKEST_LEVEL * heights.min()))
+    span = float(heights.mean()) - bar
+    return raw.scaled(1 / span, -(low + bar) / span)
 
 
 def classifier(alike: Mix, space: Space, known: Floats, answers: Bools, sample: Floats) -> Machine:
