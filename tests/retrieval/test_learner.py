@@ -21,6 +21,9 @@ def planted(kinds, each, seed=0, noise=0.35):
     """Windows of several kinds, one kind after another."""
     rng = np.random.default_rng(seed)
     vectors = np.repeat(rng.normal(size=(kinds, WINDOWS.size)), each, 0)
+    vectors[:, PARTS["shape"]] *= 3 / np.linalg.norm(
+        vectors[:, PARTS["shape"]], axis=1, keepdims=True
+    )  # or noise spins it
     vectors += rng.normal(0, noise, vectors.shape)
     vectors[:, slice(*WINDOWS.traits)] = 0.5 + np.tanh(vectors[:, slice(*WINDOWS.traits)]) / 4
     return on_spheres(vectors)
@@ -69,7 +72,7 @@ def test_one_example_finds_its_kind_and_stops_there(indexed, mode):
 
 
 def test_several_examples_from_outside_find_each_kind(indexed):
-    vectors = planted(20, 8, noise=0.2)
+    vectors = planted(20, 8)
     index = indexed(vectors)
     index.update([], [], [0, 80], 2)
     feedback = Round(index, vectors[[0, 80]], [True, True])
