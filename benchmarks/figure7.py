@@ -25,7 +25,7 @@ from training.sets import read_set
 
 WINDOWS, FALSE, SESSIONS = 70, 230, 100
 LABELS = np.arange(2, 41, 2)
-FEW = 12  # columns of the matrix on which the branch and bound is compared: it is too slow for all
+FEW = 8  # columns of the matrix on which the branch and bound is compared: it is too slow for all
 WEIGHTINGS = {"no weights": (False, False), "scale": (True, False), "orientation": (False, True), "both": (True, True)}
 
 Panels = dict[str, dict[str, Floats]]

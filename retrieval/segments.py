@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numba import njit
 
-from retrieval.arrays import Floats, Picture
+from retrieval.arrays import Bools, Floats, Ints, Picture
 
 # In pixels of the grey picture that is traced. Tuned on cmp-dev for finding a window's twins.
 ACROSS = 0.6  # smoothing across an edge
@@ -29,7 +29,7 @@ def grey(rgb: Picture, size: tuple[int, int]) -> Floats:
 def find_segments(brightness: Floats) -> tuple[Floats, Floats]:
     """Every segment, (n, 4) as x0 y0 x1 y1, and its strength, the sum of its contrast. The strongest comes first.
 
-    A segment runs so that its brighter side is on the left of one who walks along it in the picture.
+    A segment runs with its brighter side on the left, so that `find_in` can tell a dark pane from a light one.
     """
     upright = _upright_segments(brightness)
     level = _upright_segments(np.ascontiguousarray(brightness.T))[:, [3, 2, 1, 0, 4]]  # a mirror image, so turned round
@@ -66,22 +66,22 @@ def _upright_segments(brightness: Floats) -> Floats:
     free = np.zeros(across.shape, bool)
     free[:, 1:-1] = peaks
     found = np.empty((len(rows), 5))
-    points = np.empty((len(across), 3))
-    return found[: _trace(across, free, rows[order], columns[order] + 1, points, found, GAP, FADE, BEND, SHORTEST)]
+    points = np.empty((len(across), 2))
+    return found[: _trace(across, free, rows[order], columns[order] + 1, points, found)]
 
 
 @njit(nogil=True, cache=True)
-def _trace(gradient, free, rows, columns, points, found, gap, fade, bend, shortest):
+def _trace(gradient: Floats, free: Bools, rows: Ints, columns: Ints, points: Floats, found: Floats) -> int:
     """Follow a contour up and down from each edge pixel that is still free, and count the segments found."""
     count = 0
     for seed in range(len(rows)):
         if free[rows[seed], columns[seed]]:
             brighter_right = gradient[rows[seed], columns[seed]] > 0
-            first = _follow(gradient, free, rows[seed], columns[seed], -1, points, gap, fade)
-            last = _follow(gradient, free, rows[seed], columns[seed], 1, points, gap, fade)
-            while last - first >= shortest:
-                corner = _next_corner(points, first, last, bend)
-                if corner - first >= shortest:
+            first = _follow(gradient, free, rows[seed], columns[seed], -1, points)
+            last = _follow(gradient, free, rows[seed], columns[seed], 1, points)
+            while last - first >= SHORTEST:
+                corner = _next_corner(points, first, last)
+                if corner - first >= SHORTEST:
                     _fit(points, first, corner, brighter_right, found[count])
                     count += 1
                 first = corner
@@ -89,7 +89,7 @@ def _trace(gradient, free, rows, columns, points, found, gap, fade, bend, shorte
 
 
 @njit(nogil=True, cache=True)
-def _follow(gradient, free, row, column, step, points, gap, fade):
+def _follow(gradient: Floats, free: Bools, row: int, column: int, step: int, points: Floats) -> int:
     """Fill `points[row]` with x, contrast along one way of a contour. Returns its last row."""
     sign = 1.0 if gradient[row, column] > 0 else -1.0
     total, taken, last = 0.0, 0, row
@@ -104,21 +104,21 @@ def _follow(gradient, free, row, column, step, points, gap, fade):
             total += sign * peak
             taken += 1
         row += step
-        if not 0 <= row < len(gradient) or abs(row - last) > gap + 1:
+        if not 0 <= row < len(gradient) or abs(row - last) > GAP + 1:
             return last
         points[row, 0], points[row, 1] = points[last, 0], 0.0
-        best, contrast = -1, fade * total / taken
+        best, contrast = -1, FADE * total / taken
         for near in range(column - 1, column + 2):
             if free[row, near] and sign * gradient[row, near] > contrast:
                 best, contrast = near, sign * gradient[row, near]
 
 
 @njit(nogil=True, cache=True)
-def _next_corner(points, first, last, bend):
+def _next_corner(points: Floats, first: int, last: int) -> int:
     """The end of the first side of the contour's polygon, by Ramer's splitting."""
     while True:
         slope = (points[last, 0] - points[first, 0]) / (last - first)
-        corner, furthest = last, bend
+        corner, furthest = last, BEND
         for row in range(first + 1, last):
             away = abs(points[row, 0] - points[first, 0] - slope * (row - first))
             if away > furthest:
@@ -129,7 +129,7 @@ def _next_corner(points, first, last, bend):
 
 
 @njit(nogil=True, cache=True)
-def _fit(points, first, last, downwards, segment):
+def _fit(points: Floats, first: int, last: int, downwards: bool, segment: Floats) -> None:
     """The line of least squares through the points, each weighted by its contrast."""
     weight = x = y = xy = yy = 0.0
     for row in range(first, last + 1):

@@ -1,12 +1,13 @@
 """A window's signature, made from its graph alone, and the short vector that searches compare.
 
 The kernel's Gram matrix is indefinite, so an SVM can't take it as it is. A signature holds instead K_struct against
-fixed landmark graphs, with the two sums of eq. 1 kept apart, and then the graph's sketch.
+fixed landmark graphs, with the two sums of eq. 1 kept apart.
 """
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,6 @@ import numpy as np
 
 from retrieval.arrays import Floats
 from retrieval.graph import Graph
-from retrieval.sketch import SKETCH_SIZE, sketch
 
 if TYPE_CHECKING:
     from retrieval.kernels.layout import Bundle
@@ -23,10 +23,9 @@ WEIGHTS = Path(__file__).parent / "weights"
 LANDMARKS_FILE = WEIGHTS / "landmarks.npz"
 EMBEDDING_FILE = WEIGHTS / "embedding.npz"
 
-LANDMARKS = 48
+LANDMARKS = 96
 LANDMARK_LENGTH = 4  # a landmark has at most six segments; paths of 8 took thrice the time and found no more
-KERNEL_SIZE = 2 * LANDMARKS
-SIGNATURE_SIZE = KERNEL_SIZE + SKETCH_SIZE
+SIGNATURE_SIZE = 2 * LANDMARKS
 STRUCTURE_SIZE = 40
 
 # Tuned on simulated sessions over cmp-dev.
@@ -36,18 +35,32 @@ SOFTNESS = np.array([3.5, 2, 2, 2], np.float32)  # 2 would give probabilities; m
 SIGNATURE_VERSION = hashlib.sha256(LANDMARKS_FILE.read_bytes() + EMBEDDING_FILE.read_bytes()).hexdigest()[:12]
 
 
-def signatures(graphs: Sequence[Graph], landmarks: Sequence[Graph] | None = None) -> Floats:
+@dataclass(frozen=True)
+class Landmarks:
+    weighted: list[Graph]  # met with both weights of eq. 2
+    unweighted: list[Graph]  # met without the orientation weight, which hides the spacing of parallel segments
+
+    @cached_property
+    def bundles(self) -> dict[bool, list["Bundle"]]:
+        from retrieval.kernels.struct import bundles
+
+        return {True: bundles(self.weighted), False: bundles(self.unweighted, orientation=False)}
+
+
+def signatures(graphs: Sequence[Graph], landmarks: Landmarks | None = None) -> Floats:
     """One row for each graph, computed on this thread. An empty graph gives zeros."""
     from retrieval.kernels.layout import directed_edges  # searches import this module, and must not wait for Numba
-    from retrieval.kernels.struct import bundles, struct_halves
+    from retrieval.kernels.struct import struct_halves
 
-    groups = _shipped_bundles() if landmarks is None else bundles(landmarks)
-    rows = np.zeros((len(graphs), 2 * (LANDMARKS if landmarks is None else len(landmarks)) + SKETCH_SIZE), np.float32)
+    landmarks = landmarks or shipped_landmarks()
+    rows = np.zeros((len(graphs), 2 * len(landmarks.weighted + landmarks.unweighted)), np.float32)
     for row, graph in zip(rows, graphs, strict=True):
         if len(graph.segments):
-            edges = directed_edges(graph)
-            halves = [struct_halves(edges, group, LANDMARK_LENGTH).ravel() for group in groups]
-            row[:] = np.concatenate([*halves, sketch(graph)])
+            halves = []
+            for orientation, groups in landmarks.bundles.items():
+                edges = directed_edges(graph, orientation=orientation)
+                halves += [struct_halves(edges, group, LANDMARK_LENGTH) for group in groups]
+            row[:] = np.concatenate(halves).ravel()
     return rows
 
 
@@ -81,16 +94,12 @@ def read_weights(path: Path) -> dict[str, Floats]:
         return {name: stored[name].astype(np.float32) for name in stored}
 
 
-def shipped_landmarks() -> list[Graph]:
-    with np.load(LANDMARKS_FILE) as stored:
-        return [Graph.from_bytes(stored[name].tobytes()) for name in stored]
-
-
 @cache
-def _shipped_bundles() -> list["Bundle"]:
-    from retrieval.kernels.struct import bundles
-
-    return bundles(shipped_landmarks())
+def shipped_landmarks() -> Landmarks:
+    with np.load(LANDMARKS_FILE) as stored:
+        return Landmarks(
+            *([Graph.from_bytes(row.tobytes()) for row in stored[kind]] for kind in ("weighted", "unweighted"))
+        )
 
 
 @cache

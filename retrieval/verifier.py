@@ -8,7 +8,7 @@ from retrieval.arrays import Floats
 from retrieval.signatures import WEIGHTS, hidden_layer, read_weights, shipped_embedding, standardise
 
 VERIFIER_FILE = WEIGHTS / "verifier.npz"
-LENIENCY = 0.4  # added to the margin; it gives the best F1 on cmp-dev
+LENIENCY = 0.2  # added to the margin; it gives the best F1 on cmp-dev
 
 
 def window_scores(signatures: Floats) -> Floats:

@@ -8,15 +8,17 @@ from retrieval.signatures import STRUCTURE_SIZE, TRAIT_WEIGHTS, hidden_layer, st
 from training.structure_samples import Samples
 
 # All tuned on cmp-dev.
-SHRINKAGE = 0.1  # of the scatter among twins, towards a sphere
-HIDDEN = (384, 128)
-EPOCHS = 24
+SHRINKAGE = 0.005  # of the scatter among twins, towards a sphere
+WHITENING_FLOOR = 0.1  # kernel values rise and fall together, so the network sees them decorrelated
+HIDDEN = (256, 128)
+EPOCHS = 30
 EASY = 0.3  # the weight of a labelled box beside a candidate's, in learning what a window is
 BATCH = 256
 
 
 def learn_embedding(signatures: Floats, samples: Samples) -> dict[str, Floats]:
-    weights = {"mean": signatures.mean(0), "deviation": signatures.std(0) + 1e-3}
+    filled = signatures[signatures.any(1)]
+    weights = {"mean": filled.mean(0), "deviation": filled.std(0) + 1e-3}
     standard, windows = standardise(signatures, weights), samples.twins >= 0
     projection = twins_projection(standard[windows], samples.twins[windows], STRUCTURE_SIZE - len(TRAIT_WEIGHTS))
     weights |= {"projection": projection, "projection_bias": -standard[windows].mean(0) @ projection}
@@ -48,11 +50,13 @@ def learn_traits(standard: Floats, samples: Samples, seed: int = 0) -> dict[str,
     counted = torch.tensor(
         np.c_[(tight | clear) * np.where(found, 1, EASY), tight, tight, tight, found], dtype=torch.float32
     )
-    inputs = torch.tensor(standard)
+    variances, axes = np.linalg.eigh(np.cov(standard.T))
+    whiten = torch.tensor(axes / np.sqrt(variances + WHITENING_FLOOR) @ axes.T, dtype=torch.float32)
+    inputs = torch.tensor(standard) @ whiten
     first, second = nn.Linear(inputs.shape[1], HIDDEN[0]), nn.Linear(*HIDDEN)
     head = nn.Linear(HIDDEN[1], targets.shape[1])
     network = nn.Sequential(
-        nn.Dropout(0.2), first, nn.ReLU(), nn.Dropout(0.3), second, nn.ReLU(), nn.Dropout(0.3), head
+        nn.Dropout(0.1), first, nn.ReLU(), nn.Dropout(0.25), second, nn.ReLU(), nn.Dropout(0.25), head
     )
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.2, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, EPOCHS * -(-len(inputs) // BATCH))
@@ -65,7 +69,7 @@ def learn_traits(standard: Floats, samples: Samples, seed: int = 0) -> dict[str,
             optimiser.step()
             schedule.step()
     learned = {
-        "first": first.weight.T,
+        "first": whiten @ first.weight.T,
         "first_bias": first.bias,
         "second": second.weight.T,
         "second_bias": second.bias,

@@ -4,35 +4,37 @@ import numpy as np
 
 from retrieval.arrays import Floats
 from retrieval.graph import Graph
-from retrieval.signatures import LANDMARKS, signatures
+from retrieval.signatures import LANDMARKS, Landmarks, signatures
 from training.structure_samples import Samples
 
-POOL = 384
+POOL = 192  # of each kind
 JUDGED_ON = 6000  # graphs
-LAYOUT_AXES = 4  # of the sketch, that the landmarks should also predict
 
 
-def choose_landmarks(samples: Samples, seed: int = 0) -> list[Graph]:
+def choose_landmarks(samples: Samples, seed: int = 0) -> Landmarks:
     rng = np.random.default_rng(seed)
     windows = [i for i in np.flatnonzero(samples.twins >= 0) if len(samples.graphs[i].edges) >= 30]
-    pool = [fragment(samples.graphs[i], int(rng.integers(3, 7)), rng) for i in rng.choice(windows, POOL)]
+    weighted, unweighted = (
+        [fragment(samples.graphs[i], int(rng.integers(3, 7)), turns, rng) for i in rng.choice(windows, POOL)]
+        for turns in (True, False)
+    )
     judged = rng.choice(len(samples.graphs), min(JUDGED_ON, len(samples.graphs)), replace=False)
-    values, sketches = np.split(signatures([samples.graphs[i] for i in judged], pool).astype(float), [2 * POOL], 1)
-    layout = np.linalg.svd(sketches - sketches.mean(0), full_matrices=False)[0][:, :LAYOUT_AXES]
-    is_window = samples.overlap[judged, None] >= 0.5
-    targets = np.concatenate([is_window, samples.fittings[judged] & is_window, layout], 1)
-    return [pool[i] for i in forward_selection(values, targets, LANDMARKS)]
+    graphs = [samples.graphs[i] for i in judged]
+    is_window, aspect = samples.overlap[judged] >= 0.5, np.log([graph.size[0] / graph.size[1] for graph in graphs])
+    targets = np.c_[is_window, samples.fittings[judged] & is_window[:, None], aspect]
+    chosen = forward_selection(signatures(graphs, Landmarks(weighted, unweighted)).astype(float), targets, LANDMARKS)
+    return Landmarks([weighted[i] for i in chosen if i < POOL], [unweighted[i - POOL] for i in chosen if i >= POOL])
 
 
-def fragment(graph: Graph, size: int, rng: np.random.Generator) -> Graph:
-    """The subgraph on a random walk that prefers to turn a corner, since parallel steps score nothing."""
+def fragment(graph: Graph, size: int, turns: bool, rng: np.random.Generator) -> Graph:
+    """The subgraph on a random walk. With `turns` it prefers corners, for the orientation weight's sake."""
     directions = graph.directions
     walk = [int(rng.choice(graph.edges.ravel()))]
     while len(walk) < size:
         near = np.setdiff1d(graph.edges[(graph.edges == walk[-1]).any(1)], walk)
         if not len(near):
             break
-        odds = 1.2 - directions[near] @ directions[walk[-1]]
+        odds = 1.2 - turns * directions[near] @ directions[walk[-1]]
         walk.append(int(rng.choice(near, p=odds / odds.sum())))
     kept = np.sort(walk)
     return Graph(

@@ -9,26 +9,25 @@ from pathlib import Path
 import numpy as np
 
 from retrieval.arrays import Floats
-from retrieval.graph import Graph
-from retrieval.signatures import EMBEDDING_FILE, LANDMARKS_FILE, read_weights, signatures
+from retrieval.signatures import EMBEDDING_FILE, LANDMARKS_FILE, Landmarks, signatures
 from retrieval.verifier import VERIFIER_FILE
 from training.embedding import learn_embedding, learn_verifier
 from training.landmarks import choose_landmarks
 from training.sets import read_set
 from training.structure_samples import make_samples
 
-HALF_PRECISION = ("first", "second", "projection")  # the large matrices
 
-
-def write_landmarks(landmarks: list[Graph]) -> None:
-    np.savez_compressed(LANDMARKS_FILE, *[np.frombuffer(graph.to_bytes(), np.uint8) for graph in landmarks])
+def write_landmarks(landmarks: Landmarks) -> None:
+    """As strings of bytes, which NumPy pads with zeros to one length."""
+    weighted, unweighted = (
+        np.array([graph.to_bytes() for graph in graphs]).view(np.uint8).reshape(len(graphs), -1)
+        for graphs in (landmarks.weighted, landmarks.unweighted)
+    )
+    np.savez_compressed(LANDMARKS_FILE, weighted=weighted, unweighted=unweighted)
 
 
 def write_weights(path: Path, weights: dict[str, Floats]) -> None:
-    stored = {
-        name: value.astype(np.float16 if name in HALF_PRECISION else np.float32) for name, value in weights.items()
-    }
-    np.savez_compressed(path, **stored)
+    np.savez_compressed(path, **{name: value.astype(np.float32) for name, value in weights.items()})
 
 
 def main() -> None:
@@ -40,7 +39,7 @@ def main() -> None:
     embedding = learn_embedding(rows, samples)
     write_landmarks(landmarks)
     write_weights(EMBEDDING_FILE, embedding)
-    write_weights(VERIFIER_FILE, learn_verifier(rows, samples, read_weights(EMBEDDING_FILE)))
+    write_weights(VERIFIER_FILE, learn_verifier(rows, samples, embedding))
 
 
 if __name__ == "__main__":

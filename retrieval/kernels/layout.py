@@ -16,7 +16,7 @@ OFFSET_X, OFFSET_Y, HEAD_X, HEAD_Y, WEIGHT, SIZE, INVERSE = range(7)
 
 
 class Edges(NamedTuple):
-    """The directed edges of one graph, by the vertex that they leave and then by length. A tuple, so that Numba takes it."""
+    """One graph's directed edges, by the vertex that they leave and then by length. A tuple, for Numba's sake."""
 
     first: Ints  # (n + 1,): vertex v is left by the edges first[v] to first[v + 1]
     head: Ints
