@@ -209,9 +209,16 @@ class Session:
         limit, (learned, labels) = None if limit is None else whole_number("limit", limit), self._state()
         if not fold or self.subject != "windows":
             return self._catalogue.scored(*learned.ranking(limit))
-        hits = self._catalogue.scored(
-            *learned.ranking(min(FOLD_DEPTH * (MOST_FOLDED if limit is None else limit), MOST_FOLDED))
-        )
+        depth = MOST_FOLDED if limit is None else min(FOLD_DEPTH * limit, MOST_FOLDED)
+        while True:
+            hits = self._catalogue.scored(*learned.ranking(depth))
+            shown = self._folded(hits, learned, labels)
+            if len(shown) >= (limit or 0) or len(hits) < depth or depth == MOST_FOLDED:
+                return shown[:limit]
+            depth = min(2 * depth, MOST_FOLDED)  # these façades have more twins than most
+
+    @staticmethod
+    def _folded(hits: list[Any], learned: Round, labels: list[Row[Any]]) -> list[Any]:
         answer = {label.item_id: label.answer for label in labels}
         alike = learned.alike([hit.id for hit in hits])
         leaders: dict[tuple[int, int | None], list[int]] = {}
@@ -229,7 +236,7 @@ class Session:
                 shown.append(hit)
             else:
                 hits[leader].folded += (hit.id,)
-        return shown[:limit]
+        return shown
 
     def suggestions(self, count: int = 8) -> list[Any]:
         """Unlabelled hits whose labels would teach the most."""
