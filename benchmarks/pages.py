@@ -16,7 +16,6 @@ from benchmarks.browser import opened, served
 from benchmarks.figure import Figure, at_most, show
 
 LABELS = 40
-LOADS = 3  # of each page, with the browser's cache emptied; the median counts, and the worst is reported too
 SETTLE = 15  # seconds for the server to warm up, as it does while a user turns to the browser
 PACE = 150  # milliseconds between labels, quicker than anyone can judge a window
 
@@ -46,10 +45,9 @@ addEventListener("keydown", ({ key, timeStamp }) => {
 """
 
 
-def first_screen(page: Page, path: str) -> float:
-    devtools = page.context.new_cdp_session(page)
-    devtools.send("Network.clearBrowserCache")
-    devtools.detach()
+def first_screen(page: Page, path: str, cached: bool = True) -> float:
+    if not cached:
+        page.context.new_cdp_session(page).send("Network.clearBrowserCache")
     page.goto(path, wait_until="commit")
     taken = page.evaluate("firstScreen")
     if page.title().startswith("Error"):
@@ -88,15 +86,18 @@ def time_pages(folder: Path) -> list[Figure]:
             time.sleep(SETTLE)
             keys, rounds = label_rounds(page, library, session.id)
             session.check()
-            loads = {path: [first_screen(page, path) for _ in range(LOADS)] for path in paths}
+            # Each page is new to the server and to the browser, which has only the scripts. Then it has nothing.
+            loads = {path: first_screen(page, path) for path in paths}
+            bare = [first_screen(page, path, cached=False) for path in paths]
         finally:
             session.delete()
     return [
         at_most("keys for each of 40 labels", keys, 2),
         at_most("next round on screen, median ms", round(statistics.median(rounds)), 200),
         at_most("next round on screen, worst ms", round(max(rounds)), 200),
-        *(at_most(f"first screen of {path}, ms", round(statistics.median(ms)), 500) for path, ms in loads.items()),
-        at_most("first screen, worst of any load, ms", round(max(map(max, loads.values()))), 500),
+        *(at_most(f"first screen of {path}, ms", round(ms), 500) for path, ms in loads.items()),
+        at_most("first screen with an empty browser cache, median ms", round(statistics.median(bare)), 500),
+        at_most("first screen with an empty browser cache, worst ms", round(max(bare)), 500),
     ]
 
 

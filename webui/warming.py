@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from flask import Flask
@@ -13,6 +14,8 @@ from retrieval.arrays import Picture
 from retrieval.learner import Round
 
 log = logging.getLogger(__name__)
+TYPES = "/api/types?embed=true"
+MOST_GROUPED = 20_000  # windows; grouping walks them all, so a larger library waits until its types are asked for
 
 
 def _drawn_window() -> Picture:
@@ -36,19 +39,21 @@ def _explanation(library: Library) -> None:
         library.explain(window.id, window.id)
 
 
-def _gallery(app: Flask, headers: dict[str, str]) -> None:
-    client = app.test_client()
-    for facade in client.get("/api/facades", headers=headers).get_json().get("items", []):
-        client.get(facade["pictures"]["small"], headers=headers)
+def _first_screen(app: Flask, token: str | None, path: str) -> None:
+    """Asks as the page will, which leaves its pictures in the cache."""
+    ask = partial(app.test_client().get, headers={"Authorization": f"Bearer {token}"})
+    for item in ask(path).get_json().get("items", []):
+        ask(item["pictures"]["small"])
 
 
 def warm(app: Flask, library: Library, token: str | None, stop: threading.Event) -> None:
     steps: list[Callable[[], object]] = [
-        lambda: _gallery(app, {"Authorization": f"Bearer {token}"}),
+        lambda: _first_screen(app, token, "/api/facades"),
         lambda: library.refresh(stop=stop),
         lambda: _search(library),
         lambda: library.searches.windows.outside_vectors([_drawn_window()]),  # as a correction describes a window
-        library.types,
+        lambda: _first_screen(app, token, "/api/photos"),
+        lambda: library.windows()[MOST_GROUPED : MOST_GROUPED + 1] or _first_screen(app, token, TYPES),
         lambda: _explanation(library),
     ]
     for step in steps:

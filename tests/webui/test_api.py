@@ -138,6 +138,13 @@ def test_labels_are_stored_changed_and_withdrawn(client, library, session):
     assert ids(matches["predicted"]["items"]) == stored.matches().predicted_ids
 
 
+def test_a_folded_ranking_says_there_is_more_until_every_window_is_shown(client, library, session):
+    for limit in (1, 2, 200):
+        found = ok(client.get(f"/api/sessions/{session['id']}/ranking?fold=true&limit={limit}"))
+        covered = sum(1 + len(hit["folded"]) for hit in found["hits"])
+        assert found["more"] == (covered < len(library.windows())) == (limit < 200)
+
+
 def test_an_outside_picture_without_a_box_gets_its_windows_offered(client, library, demo_photos):
     def ask(**options):
         file = io.BytesIO(min(demo_photos.glob("*.jpg")).read_bytes())

@@ -1,6 +1,5 @@
 """Adding and browsing, in a real browser."""
 
-import base64
 import json
 import re
 import shutil
@@ -18,17 +17,21 @@ RULES_OF_LOOKS = [
     "link-name",
     "scrollable-region-focusable",
 ]  # axe's, that CSS decides
-DROP = """([name, content]) => {
-  const dataTransfer = new DataTransfer();
-  dataTransfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
-  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
+
+
+def drop(page, path):
+    """As the desktop does it. Playwright's own drags carry no folders."""
+    devtools, data = page.context.new_cdp_session(page), {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": data})
 
 
 def test_from_an_empty_library_to_a_gallery(visit, tmp_path, demo_photos):
     first, second, third = sorted(demo_photos.glob("*.jpg"))[:3]
     folder = tmp_path / "Old town"
     (folder / "north").mkdir(parents=True)
+    (tmp_path / "Harbour").mkdir()
+    shutil.copy(third, tmp_path / "Harbour")
     shutil.copy(first, folder)
     shutil.copy(second, folder / "north")
     (folder / "broken.jpg").write_text("not a photo")
@@ -44,18 +47,19 @@ def test_from_an_empty_library_to_a_gallery(visit, tmp_path, demo_photos):
             page.get_by_role("link", name=section, exact=True).click()
             expect(page.locator("main")).to_contain_text(says)
 
-        page.locator("input[webkitdirectory]").set_input_files(folder)
+        drop(page, folder)
         expect(page.get_by_role("heading", name="2 photos indexed")).to_be_visible()
-        expect(page.locator(".problems")).to_contain_text("Old town/broken.jpg it is not a picture")
+        expect(page.locator(".problems")).to_contain_text("Old town/broken.jpg: it is not a picture")
         expect(page.locator(".panel")).to_contain_text("1 other file passed over")
         expect(page.locator(".notice")).to_contain_text("fields set on 1 photo")
         visitor.audit(page)
 
         page.get_by_role("link", name="Browse the façades").click()
         expect(page.locator(".card").filter(has_text="Loos")).to_contain_text(first.name)
-        page.evaluate(DROP, [third.name, base64.b64encode(third.read_bytes()).decode()])
+        page.get_by_role("link", name="Add & export").click()
+        page.locator("input[webkitdirectory]").set_input_files(tmp_path / "Harbour")
         expect(page.locator(".heading")).to_contain_text("3 photos")
-        assert {photo.path.parent.name for photo in library.photos()} == {"Old town", "north", "uploads"}
+        assert {photo.path.parent.name for photo in library.photos()} == {"Old town", "north", "Harbour"}
 
 
 def test_search_works_during_indexing_which_can_be_stopped(visitor, library, demo_photos, monkeypatch):
@@ -78,7 +82,7 @@ def test_search_works_during_indexing_which_can_be_stopped(visitor, library, dem
     expect(page.locator(".panel")).to_contain_text("1 already in the library")
 
 
-def test_filter_sort_export_and_go_back(visitor, library):
+def test_filter_sort_step_export_and_go_back(visitor, library):
     def names(facades):
         return [facade.photo.name for facade in facades]
 
@@ -94,6 +98,13 @@ def test_filter_sort_export_and_go_back(visitor, library):
     expect(cards).to_have_text(names(wanted))
     page.get_by_label("Sort").select_option(label="Most windows")
     expect(cards).to_have_text(names(sorted(wanted, key=lambda one: -one.window_count)))
+
+    first, second = cards.all_inner_texts()[:2]
+    cards.first.click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(first)
+    page.keyboard.press("n")
+    expect(page.get_by_role("heading", level=1)).to_have_text(second)
+    page.go_back()
 
     page.get_by_role("button", name="Export").click()
     with page.expect_download() as saved:
@@ -127,7 +138,7 @@ def test_names_and_fields_stay_text(visitor, library, tmp_path):
     (tmp_path / "odd.csv").write_text(f"photo,{MARKUP}\n{photo.path.name},{MARKUP}\nnobody.jpg,1\n")
     page = visitor.open("/add")
     page.locator("input[accept]").set_input_files(tmp_path / "odd.csv")
-    expect(page.locator(".problems").last).to_contain_text("Line 3 'nobody.jpg' matches no photo")
+    expect(page.locator(".problems").last).to_contain_text("Line 3: 'nobody.jpg' matches no photo")
     session = library.search(photo.windows[0].id, name=MARKUP)
     for path in ("/", f"/photos/{photo.id}", "/sessions", f"/sessions/{session.id}/labels", f"/types?field={MARKUP}"):
         expect(visitor.go(page, path).locator("main")).to_contain_text(MARKUP)

@@ -40,9 +40,8 @@ def export_matches(session_id: int, format: str) -> Response:
 @api.get("/export/<format>")
 def export(format: str) -> Response:
     ending = "" if one_of("format", format, [*FILES, *FOLDERS]) in FOLDERS else FILE_ENDINGS.get(format, ".csv")
-    options = filters.from_query("hidden", "candidates", "by") | {
-        "hidden": query_flag("hidden"),
-        "candidates": query_flag("candidates"),
-        "by": request.args.get("by", "folder"),
-    }
+    options = filters.from_query("hidden", "candidates", "by")
+    options.update(
+        hidden=query_flag("hidden"), candidates=query_flag("candidates"), by=request.args.get("by", "folder")
+    )
     return _download(f"muntin-{format}{ending}", lambda path: library().export(format, path, **options))

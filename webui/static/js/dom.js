@@ -68,6 +68,8 @@ const ICONS = {
   no: "M6 6l12 12M18 6L6 18",
   unsure: "M8 8.5a4 4 0 1 1 6 3.5c-1.4.8-2 1.5-2 3M12 19.4v.1",
   plus: "M12 5v14M5 12h14",
+  previous: "M15 5l-7 7 7 7",
+  next: "M9 5l7 7-7 7",
   minus: "M5 12h14",
   fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
   filter: "M4 7h16M7 12h10M10 17h4",

@@ -4,17 +4,24 @@ import { watchActivity } from "./parts/activity.js";
 import { acceptDrops } from "./parts/drops.js";
 import { filtersIn } from "./parts/filters.js";
 import { start } from "./router.js";
-import { checkView } from "./search/check.js";
-import { labelsView, matchesView } from "./search/lists.js";
-import { roundView } from "./search/round.js";
-import { addView } from "./views/add.js";
-import { askView } from "./views/ask.js";
-import { facadesView, photosView } from "./views/galleries.js";
-import { sessionsView } from "./views/sessions.js";
-import { typeView, typesView } from "./views/types.js";
-import { facadeView, photoView } from "./workbench/view.js";
 
 const FILTERED = ["facades", "photos", "types"];
+const REST_AFTER_MS = 3000; // the other views' scripts must not hold up the first screen
+const ROUTES = [
+  [/^\/$/, "facades", "./views/galleries.js", "facadesView"],
+  [/^\/add$/, "add", "./views/add.js", "addView"],
+  [/^\/ask$/, "sessions", "./views/ask.js", "askView"],
+  [/^\/facades\/(\d+)$/, "facades", "./workbench/view.js", "facadeView"],
+  [/^\/photos$/, "photos", "./views/galleries.js", "photosView"],
+  [/^\/photos\/(\d+)$/, "photos", "./workbench/view.js", "photoView"],
+  [/^\/sessions$/, "sessions", "./views/sessions.js", "sessionsView"],
+  [/^\/sessions\/(\d+)$/, "sessions", "./search/round.js", "roundView"],
+  [/^\/sessions\/(\d+)\/check$/, "sessions", "./search/check.js", "checkView"],
+  [/^\/sessions\/(\d+)\/labels$/, "sessions", "./search/lists.js", "labelsView"],
+  [/^\/sessions\/(\d+)\/matches$/, "sessions", "./search/lists.js", "matchesView"],
+  [/^\/types$/, "types", "./views/types.js", "typesView"],
+  [/^\/types\/(\d+)$/, "types", "./views/types.js", "typeView"],
+];
 
 // The filters follow the user from one way of browsing to the next.
 addEventListener("view", ({ detail: { section, query } }) => {
@@ -27,18 +34,5 @@ addEventListener("view", ({ detail: { section, query } }) => {
 document.getElementById("help").addEventListener("click", showHelp);
 acceptDrops();
 watchActivity(document.getElementById("activity"));
-start([
-  [/^\/$/, "facades", facadesView],
-  [/^\/facades\/(\d+)$/, "facades", facadeView],
-  [/^\/photos$/, "photos", photosView],
-  [/^\/photos\/(\d+)$/, "photos", photoView],
-  [/^\/types$/, "types", typesView],
-  [/^\/types\/(\d+)$/, "types", typeView],
-  [/^\/ask$/, "sessions", askView],
-  [/^\/sessions$/, "sessions", sessionsView],
-  [/^\/sessions\/(\d+)$/, "sessions", roundView],
-  [/^\/sessions\/(\d+)\/matches$/, "sessions", matchesView],
-  [/^\/sessions\/(\d+)\/check$/, "sessions", checkView],
-  [/^\/sessions\/(\d+)\/labels$/, "sessions", labelsView],
-  [/^\/add$/, "add", addView],
-]);
+start(ROUTES.map(([pattern, section, module, name]) => [pattern, section, async (given) => (await import(module))[name](given)]));
+setTimeout(() => Promise.allSettled(ROUTES.map(([, , module]) => import(module))), REST_AFTER_MS);

@@ -5,7 +5,7 @@ export function openDialog(title, ...content) {
   const dialog = h(
     "dialog",
     { "aria-label": title, onclose: () => dialog.remove(), onpointerdown: ({ target }) => target === dialog && close() },
-    h("div.sheet", null, h("div.spread", null, h("h2", null, title), iconButton("no", "Close", close)), content),
+    h("div.sheet", { tabindex: 0, autofocus: true }, h("div.spread", null, h("h2", null, title), iconButton("no", "Close", close)), content),
   );
   document.body.append(dialog);
   dialog.showModal();

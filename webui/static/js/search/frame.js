@@ -32,7 +32,8 @@ export function framed(board, tab, ready) {
     onkeydown(event) {
       if (event.key !== "Enter") return;
       event.preventDefault();
-      if (board.current) board.focus(board.current, false);
+      event.target.blur();
+      board.focus(board.current, false);
     },
   });
 

@@ -10,7 +10,7 @@ import { counted, figure, timeLeft } from "../words.js";
 
 const problems = (pairs) =>
   pairs.length > 0 &&
-  h("ul.problems", { tabindex: 0, "aria-label": "Left out" }, pairs.map(([what, cause]) => h("li", null, h("strong", null, what), ` ${cause}`)));
+  h("ul.problems", { tabindex: 0, "aria-label": "Left out" }, pairs.map(([what, cause]) => h("li", null, h("strong", null, what), `: ${cause}`)));
 
 function headline({ uploads, indexing }) {
   if (isBusy()) return `Indexing ${figure(indexing.done)} of ${counted(expected(), "photo")}`;
@@ -44,7 +44,7 @@ function progressPanel(signal, hasUploads) {
   function update() {
     const { uploads, indexing } = activity;
     const failed = [...uploads.refused, ...indexing.failures].map(({ name, cause }) => [name, cause]);
-    if (indexing.problem) failed.unshift(["Indexing ended early.", indexing.problem]);
+    if (indexing.problem) failed.unshift(["Indexing ended early", indexing.problem]);
     panel.hidden = !(isBusy() || indexing.total || failed.length || uploads.skipped);
     leftOver.hidden = !panel.hidden || !hasUploads;
     [title.textContent, words.textContent] = [headline(activity), details(activity)];
@@ -86,9 +86,11 @@ function fieldsPanel() {
 
 export async function addView({ signal }) {
   const holdings = h("p.muted");
+  const exporting = h("section.stack", null, h("h2", null, "Export the library"), exportChoices());
   async function count() {
     const status = await get("/status", {}, signal);
     holdings.textContent = [counted(status.photos, "photo"), counted(status.facades, "façade"), counted(status.windows, "window")].join(" · ");
+    exporting.hidden = !status.photos;
     return status;
   }
   const [rules, status] = await Promise.all([get("/uploads", {}, signal), count()]);
@@ -108,7 +110,7 @@ export async function addView({ signal }) {
       h("p", null, `JPEG, PNG, TIFF, WebP and more, up to ${rules.limit / 1e6}\u00a0MB each. You can browse and search while they are indexed.`),
       h("div.row", null, photoButtons()),
     ),
-    h("div.halves", null, fieldsPanel(), h("section.stack", null, h("h2", null, "Export the library"), exportChoices())),
+    h("div.halves", null, fieldsPanel(), exporting),
     h("p.muted.small", null, "This library is the folder ", h("code", null, status.library), ". Photos that you add here are copied into it."),
   );
   return { title: "Add & export", element };

@@ -11,6 +11,7 @@ import { FIELD, filterBar, filtersIn, titleOf } from "../parts/filters.js";
 import { paged } from "../parts/pager.js";
 import { clamp, pointsText } from "../parts/shapes.js";
 import { attempt, empty } from "../parts/states.js";
+import { walkThrough } from "../parts/walk.js";
 import { go, reload } from "../router.js";
 import { counted, facadeLine, fieldsLine, figure } from "../words.js";
 
@@ -101,9 +102,9 @@ async function gallery({ query, signal }, { title, noun, path, sorts, card, hint
   const here = location.pathname;
   const change = (wanted, sort = query.sort) => go(address(here, { ...wanted, sort }));
   const list = h("div.gallery");
-  const load = (page) => get(path, { ...filters, sort: query.sort, ...page }, signal);
+  const load = walkThrough(path, { ...filters, sort: query.sort });
   const [{ total, footer }, { folders, fields }] = await Promise.all([
-    paged(list, load, (item) => card(item, filters)),
+    paged(list, (page) => load(page, signal), (item) => card(item, filters)),
     get("/choices", {}, signal),
   ]);
 

@@ -63,7 +63,7 @@ export async function typesView({ query, signal }) {
   const grouping = { ...filters, count: query.count };
   const change = (wanted) => go(address("/types", { count: query.count, field: query.field, ...wanted }));
   const [{ types, windows }, { fields }] = await Promise.all([get("/types", { ...grouping, embed: true }, signal), get("/choices", {}, signal)]);
-  const against = [["", "Count by…"], ...Object.keys(fields).map((field) => [field, `Count by ${field}`])];
+  const against = [["", "Count by…"], ...Object.keys(fields).map((field) => [field, `By ${field}`])];
   const counts = [["", "Types: auto"], ...COUNTS.map((count) => [count, `Types: ${count}`])];
 
   let content = h("div.types", null, types.map((type) => typeCard(type, windows, grouping)));

@@ -70,7 +70,7 @@ function legend({ space, facade }) {
 
 function selecting(bench) {
   if (!bench.selected.length) {
-    const hint = Object.hasOwn(MAPS, bench.layer) ? "The brighter the map, the likelier a window." : "Click a window to search by it or correct it. Shift-click picks several.";
+    const hint = Object.hasOwn(MAPS, bench.layer) ? "The brighter the map, the likelier a window." : ["Click a window to search by it or correct it.", h("span.roomy", null, " Shift-click picks several.")];
     return [h("p", null, hint), legend(bench)];
   }
   const searchable = examplesOf(bench).length > 0;

@@ -184,7 +184,7 @@ export class Bench extends EventTarget {
     if (this.finding !== asked) return;
     const places = facadeId === this.facadeId ? (found?.places ?? []) : [];
     const fresh = places.filter((place) => place.window_id === null);
-    if (found && !fresh.length && !unasked) notify(`Nothing new: of ${places.length} places like it, all have their window.`);
+    if (found && !fresh.length && !unasked) notify("Nothing new: every place like it on this façade has its window.");
     this.set({ finding: false, proposals: fresh.length ? fresh : null });
   }
 

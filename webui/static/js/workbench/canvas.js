@@ -38,6 +38,7 @@ function toolShapes(bench, onFacade) {
   const { window, space, sketch, corners, line, proposals } = bench;
   const box = window && (bench.drafts.get(window.id) ?? space.boxOf(window));
   return [
+    proposals && halo(proposals.map((place) => onFacade(place.facade_box))),
     proposals?.map((place, number) => polygon("outline.proposal", onFacade(place.facade_box), { "data-proposal": number })),
     box && GRIPS.map(([u, v]) => handle([box[0] + u * box[2], box[1] + v * box[3]], { "data-grip": `${u} ${v}` })),
     sketch && polygon("outline.selected", cornersOf(sketch)),

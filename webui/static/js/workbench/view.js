@@ -6,6 +6,7 @@ import { ARROWS, shortcuts } from "../keys.js";
 import { filtersIn } from "../parts/filters.js";
 import { Stage } from "../parts/stage.js";
 import { complain } from "../parts/states.js";
+import { stepper } from "../parts/walk.js";
 import { LAYERS, REACHES, TOOLS, bottomBar, examplesOf, searchSelected, topBar } from "./bars.js";
 import { Bench } from "./bench.js";
 import { MAPS, showOn } from "./canvas.js";
@@ -58,6 +59,7 @@ async function workbench(photoId, facadeId, layer, { query, signal }) {
   const stage = new Stage(`${photo.name}, with its windows outlined`, signal);
   const [top, bottom, side] = [h("div.toolbar"), h("div.actions"), h("aside.side", { "aria-label": "About this façade" })];
   const element = h("div.workbench", null, h("div.desk", null, top, stage.element, bottom), side);
+  const steps = stepper(signal);
   let described = [];
 
   function draw() {
@@ -65,7 +67,7 @@ async function workbench(photoId, facadeId, layer, { query, signal }) {
     redraw(top, topBar(bench));
     redraw(bottom, bottomBar(bench));
     bottom.querySelector("input.metres")?.focus();
-    if (described[0] !== bench.photo || described[1] !== bench.facade) redraw(side, sidePanel(bench));
+    if (described[0] !== bench.photo || described[1] !== bench.facade) redraw(side, steps, sidePanel(bench));
     described = [bench.photo, bench.facade];
   }
   stage.onPress = (event, point) => {
