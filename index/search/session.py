@@ -218,7 +218,7 @@ class Session:
             depth = min(2 * depth, MOST_FOLDED)  # these façades have more twins than most
 
     @staticmethod
-    def _folded(hits: list[Any], learned: Round, labels: list[Row[Any]]) -> list[Any]:
+    def _folded(hits: list[Any], learned: Round, labels: list[AnyRow]) -> list[Any]:
         answer = {label.item_id: label.answer for label in labels}
         alike = learned.alike([hit.id for hit in hits])
         leaders: dict[tuple[int, int | None], list[int]] = {}
