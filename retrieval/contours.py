@@ -36,7 +36,7 @@ class Contours:
         np.add.at(
             ink.ravel(), (y * size[0] + x) * 4 + way[owner], np.sqrt(self.strengths / lengths, dtype=np.float32)[owner]
         )
-        return cv2.GaussianBlur(ink, (0, 0), BLUR)
+        return np.asarray(cv2.GaussianBlur(ink, (0, 0), BLUR), np.float32)
 
     def subgraph(self, corner: Floats, size: Ints) -> Graph:
         """The graph of the strongest contours inside a box, cut off at its sides, in the box's own pixels."""

@@ -23,7 +23,8 @@ FADE = 0.2  # a contour ends where it falls to this share of its contrast so far
 def grey(rgb: Picture, size: tuple[int, int]) -> Floats:
     """The picture's brightness at the size (width, height) at which it is traced."""
     brightness = cv2.cvtColor(np.ascontiguousarray(rgb), cv2.COLOR_RGB2GRAY).astype(np.float32)
-    return cv2.resize(brightness, size, interpolation=cv2.INTER_AREA if size[0] < rgb.shape[1] else cv2.INTER_CUBIC)
+    interpolation = cv2.INTER_AREA if size[0] < rgb.shape[1] else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(brightness, size, interpolation=interpolation), np.float32)
 
 
 def find_segments(brightness: Floats) -> tuple[Floats, Floats]:
@@ -67,7 +68,7 @@ def _upright_segments(brightness: Floats) -> Floats:
     free[:, 1:-1] = peaks
     found = np.empty((len(rows), 5))
     points = np.empty((len(across), 2))
-    return found[: _trace(across, free, rows[order], columns[order] + 1, points, found)]
+    return found[: _trace(np.asarray(across, np.float32), free, rows[order], columns[order] + 1, points, found)]
 
 
 @njit(nogil=True, cache=True)

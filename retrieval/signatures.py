@@ -24,7 +24,7 @@ LANDMARKS_FILE = WEIGHTS / "landmarks.npz"
 EMBEDDING_FILE = WEIGHTS / "embedding.npz"
 
 LANDMARKS = 96
-LANDMARK_LENGTH = 4  # a landmark has at most six segments; paths of 8 took thrice the time and found no more
+LANDMARK_LENGTH = 4  # a landmark has at most six segments; paths of 8 took three times as long as 3, and found no more
 SIGNATURE_SIZE = 2 * LANDMARKS
 STRUCTURE_SIZE = 40
 

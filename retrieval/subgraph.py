@@ -31,18 +31,18 @@ SIZING_CROP = 28  # and of the example's drawing
 
 # A logistic regression on cmp-train: python -m training.subgraph
 WEIGHTS = {
-    "contours": -2.12,
-    "brightness": -1.11,
-    "mean contours": 4.34,
-    "mean brightness": -2.89,
-    "beside the best": 4.16,
-    "signature": 4.13,
-    "kernel": 6.02,
-    "bay": 2.14,
-    "floor": 1.4,
+    "contours": -0.72,
+    "brightness": -1.14,
+    "mean contours": 5.38,
+    "mean brightness": -2.67,
+    "beside the best": 4.64,
+    "signature": 2.55,
+    "kernel": 6.54,
+    "bay": 2.75,
+    "floor": 1.17,
 }
-BIAS = -8.22
-LEAST_SCORE = 0.40  # where precision and recall meet on cmp-train
+BIAS = -8.89
+LEAST_SCORE = 0.35  # where precision and recall meet on cmp-train
 
 
 def find_in(facade: Picture, example: Picture, size_hint: tuple[float, float] | None = None) -> tuple[Floats, Floats]:
@@ -113,7 +113,8 @@ def _trace(rgb: Picture, size: Ints) -> tuple[Contours, list[Floats]]:
     """The picture's contours, and its two layers at this size: their drawing, and its brightness."""
     brightness = grey(rgb, (size * COARSE).tolist())
     contours = Contours.of(brightness)
-    return contours, [contours.drawing(size), cv2.resize(brightness, size.tolist(), interpolation=cv2.INTER_AREA)]
+    coarse = np.asarray(cv2.resize(brightness, size.tolist(), interpolation=cv2.INTER_AREA), np.float32)
+    return contours, [contours.drawing(size), coarse]
 
 
 def _inner(layer: Floats, crop: Floats | None = None) -> Floats:
@@ -123,7 +124,8 @@ def _inner(layer: Floats, crop: Floats | None = None) -> Floats:
 
 
 def _correlate(layer: Floats, template: Floats) -> Floats:
-    return cv2.matchTemplate(layer, template, cv2.TM_CCOEFF_NORMED) * bool(np.ptp(template))  # OpenCV gives 1 if flat
+    scores = np.asarray(cv2.matchTemplate(layer, template, cv2.TM_CCOEFF_NORMED), np.float32)
+    return scores * bool(np.ptp(template))  # OpenCV gives 1 for a flat template
 
 
 def _places(layers: list[Floats], templates: list[Floats]) -> tuple[Ints, Floats]:

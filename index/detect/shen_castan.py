@@ -11,11 +11,16 @@ def gradient(picture: Floats, beta: float, axis: int) -> Floats:
     """The derivative of a grey picture along an axis, smoothed along both, in grey levels a pixel."""
     decay = np.float32(np.exp(-beta))
     picture = np.ascontiguousarray(picture, np.float32)
-    down, up = _sweeps(picture if axis else cv2.transpose(picture), decay)
+    down, up = _sweeps(picture if axis else _transposed(picture), decay)
     smooth = (down + up - (1 - decay) * (picture if axis else picture.T)) / (1 + decay)  # both sweeps hold the centre
-    down, up = _sweeps(cv2.transpose(smooth), decay)
+    down, up = _sweeps(_transposed(smooth), decay)
     derivative = (up - down) * ((1 - decay) / (2 * decay))
     return derivative.T if axis else derivative
+
+
+def _transposed(picture: Floats) -> Floats:
+    """A contiguous copy, which OpenCV makes faster than NumPy."""
+    return np.asarray(cv2.transpose(picture), np.float32)
 
 
 def _sweeps(picture: Floats, decay: np.float32) -> tuple[Floats, Floats]:

@@ -1,7 +1,7 @@
 """A vector of 16 floats for Numba, with `+`, `*` and `greater`.
 
-The kernel's loops run a handful of times each, too few for the compiler to vectorise. With this type their
-running maxima stay in registers. LLVM splits it into whatever vectors the processor has.
+The kernel's loops run a handful of times each, too few for the compiler to vectorise. With this type they
+are vectorised all the same. LLVM splits it into whatever vectors the processor has.
 """
 
 import math
@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba import extending, types
+from numba.extending import models, overload, register_model
 
 from retrieval.arrays import Floats
+
+intrinsic: Any = extending.intrinsic  # untyped, since Numba's stubs count the typing context as an argument
 
 WIDTH = 16
 VECTOR = ir.VectorType(ir.FloatType(), WIDTH)

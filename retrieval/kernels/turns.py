@@ -14,7 +14,6 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from retrieval.kernels import lanes
 
@@ -22,7 +21,7 @@ WHOLE = 9  # up to this degree all of c is unrolled: each value takes three of A
 RUN = 4  # above it, so many values at a time
 
 
-@intrinsic
+@lanes.intrinsic
 def best_turns(_: Any, arrays: Any, ours: Any, theirs: Any) -> Any:
     """Fill `best` with the most that any turn gains, with its `rest`, for every arrival at a vertex and a block.
 

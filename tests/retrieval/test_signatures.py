@@ -59,5 +59,6 @@ def test_a_blank_crop_and_no_crops_go_all_the_way():
 
 
 def test_embedding_does_not_load_numba():
-    code = "import sys; from retrieval.signatures import *; embed(np.ones((1, SIGNATURE_SIZE))); sys.exit('numba' in sys.modules)"
+    code = "import sys; from retrieval.signatures import *; embed(np.ones((1, SIGNATURE_SIZE)))"
+    code += "; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
