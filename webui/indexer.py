@@ -1,6 +1,7 @@
 """Indexes uploads in a background thread, as they arrive."""
 
 import logging
+import signal
 import threading
 import time
 from dataclasses import dataclass, field, replace
@@ -38,6 +39,18 @@ class Progress:
             unchanged=self.unchanged + report.unchanged,
             failed=self.failed | report.failed,
         )
+
+
+def _shield_workers() -> None:
+    """Workers inherit this thread's mask, so Ctrl-C in the terminal cannot hit one that is still starting."""
+    if hasattr(signal, "pthread_sigmask"):
+        from multiprocessing import resource_tracker
+
+        from loky.backend import resource_tracker as loky_tracker
+
+        resource_tracker.ensure_running()  # both lift the mask when they start, so they go first
+        loky_tracker.ensure_running()
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 
 class Indexer:
@@ -96,6 +109,7 @@ class Indexer:
         while batch := self._next_batch():
             problem = None
             try:
+                _shield_workers()
                 self._library.index(batch, jobs=self._jobs, progress=self._note, stop=self._stop)
             except MuntinError as known:
                 problem = str(known)

@@ -14,7 +14,6 @@ from retrieval.arrays import Picture
 from retrieval.learner import Round
 
 log = logging.getLogger(__name__)
-TYPES = "/api/types?embed=true"
 MOST_GROUPED = 20_000  # windows; grouping walks them all, so a larger library waits until its types are asked for
 
 
@@ -46,6 +45,11 @@ def _first_screen(app: Flask, token: str | None, path: str) -> None:
         ask(item["pictures"]["small"])
 
 
+def _types(app: Flask, library: Library, token: str | None) -> None:
+    if not library.windows()[MOST_GROUPED : MOST_GROUPED + 1]:
+        _first_screen(app, token, "/api/types?embed=true")
+
+
 def warm(app: Flask, library: Library, token: str | None, stop: threading.Event) -> None:
     steps: list[Callable[[], object]] = [
         lambda: _first_screen(app, token, "/api/facades"),
@@ -53,7 +57,7 @@ def warm(app: Flask, library: Library, token: str | None, stop: threading.Event)
         lambda: _search(library),
         lambda: library.searches.windows.outside_vectors([_drawn_window()]),  # as a correction describes a window
         lambda: _first_screen(app, token, "/api/photos"),
-        lambda: library.windows()[MOST_GROUPED : MOST_GROUPED + 1] or _first_screen(app, token, TYPES),
+        lambda: _types(app, library, token),
         lambda: _explanation(library),
     ]
     for step in steps:
