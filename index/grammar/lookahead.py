@@ -163,7 +163,9 @@ def _fold(table: Floats, starts: Ints, steps: Ints, copies: int, length: int) ->
 def best_production(root: Floats, squares: float, alpha: float, margin: float, depth: int) -> tuple[Floats, Ints]:
     """The first production of the tree with the highest Q, and the box of the best single window.
 
-    `root` is the map's summed-area table with x first. The walk keeps its own stack: Numba can't cache recursion.
+    `root` is the map's summed-area table with x first, and `margin` what each further node costs. The walk keeps
+    its own stack, since recursion and Numba's cache don't mix: each level has its productions, how many of them
+    it has tried, and how many children of the current one are done.
     """
     starts, steps, box = np.zeros(MOST_COPIES, np.int64), np.ones(MOST_COPIES, np.int64), np.zeros(4, np.int64)
     pixels, total = float((root.shape[0] - 1) * (root.shape[1] - 1)), root[-1, -1]
@@ -173,7 +175,8 @@ def best_production(root: Floats, squares: float, alpha: float, margin: float, d
     tables, weights = [root, root, root], np.ones(DEPTH)
 
     chosen, single = np.zeros(FIELDS), np.zeros(4, np.int64)
-    inside = _window(root if depth >= 0 else root.T, starts, steps, counts[0] + 1, root.shape[0] - 1, 1.0, single)
+    # The same types as in the call below, a table of either layout and a count that is no literal: one compilation.
+    inside = _window(root if depth >= 0 else root.T, starts, steps, steps[0], root.shape[0] - 1, 1.0, single)
     area = float((single[2] - single[0]) * (single[3] - single[1]))
     highest = quality(correlation(area, inside, pixels, total, squares), 1, alpha)
 

@@ -103,6 +103,9 @@ class Model:
             f"{''.join(paths)}</svg>"
         )
 
+    def _repr_svg_(self) -> str:
+        return self.svg(320, 320)  # a model has no proportions of its own
+
 
 def parse(text: str) -> Model:
     """The model that prints as this text. Raises ValueError, with the place, for any other text."""

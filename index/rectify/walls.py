@@ -15,8 +15,8 @@ from index.rectify.vanishing import Segments, horizontal_point, line_segments, r
 from retrieval.arrays import Floats, Ints, Picture
 
 SLICES = 64
-DIRECTIONS = 3
-# The next five were set by eye on street-dev and spb-dev. Lengths of segments are in long sides of the photo.
+DIRECTIONS = 3  # horizontal vanishing points tried
+# These were set by eye on street-dev and spb-dev. Lengths of segments are in long sides of the photo.
 LEAST_SUPPORT = 0.6  # the length of segments that makes a direction
 LEAST_SHARE = 0.2  # of all segments' length that a wall's two directions must explain; foliage stays under it
 CORNER_COST = 0.14  # what a second wall must explain that the first doesn't, as a share of the best direction's length
@@ -123,11 +123,13 @@ def _walls(segments: Segments, upright: Segments, vertical: Floats, focal: float
 
 
 def _continues(wall: Wall, point: Floats, horizon: Floats, focal: float | None) -> bool:
+    """Whether the next run of slices, with this vanishing point, is more of the same wall."""
     parallel = abs(rays(wall.point, focal or USUAL_FOCAL) @ rays(point, focal or USUAL_FOCAL)) > np.cos(LEAST_CORNER)
     return bool(parallel and horizon @ [*wall.segments.middles.mean(0), 1] > 0)
 
 
 def _merged(left: Wall, right: Wall) -> Wall:
+    """One wall, whose vanishing point is a compromise: with so much noise allowed, both halves count."""
     segments = left.segments + right.segments
     return Wall(refined(replace(segments, noise=segments.noise * 20), left.point), segments, left.start, right.stop)
 

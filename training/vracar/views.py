@@ -9,7 +9,7 @@ import numpy as np
 from index.detect.vracar import working_view
 from index.geometry import Boxes, bounds, project, scaling
 from index.rectify import find_planes, flat_plane, view
-from retrieval.arrays import Bools, Floats, Picture
+from retrieval.arrays import Bools, Picture
 from training.sets import Labelled
 
 
@@ -18,7 +18,6 @@ class View:
     gray: Picture
     valid: Bools
     windows: Boxes
-    homography: Floats  # from the photo's pixels to `gray`'s
 
 
 def views(photo: Labelled, rectify: bool) -> Iterator[View]:
@@ -32,4 +31,4 @@ def views(photo: Labelled, rectify: bool) -> Iterator[View]:
             for window in photo.outlines["window"]
             if cv2.pointPolygonTest(outline, tuple(window.mean(0)), False) > 0
         ]
-        yield View(gray, valid, np.reshape(windows, (-1, 4)), homography)
+        yield View(gray, valid, np.reshape(windows, (-1, 4)))

@@ -22,7 +22,7 @@ RIM = (PATCH - INNER) // 2
 CHANNELS = 3  # brightness, vertical edges, horizontal edges
 BINS = 16
 STRIDE = 2
-# In working pixels. Nine in ten labelled windows of the train sets have such sides and such a shape.
+# In working pixels. They cover the middle 80% of the train sets' windows in width, height and shape, and more.
 SIDES = 9 * 1.27 ** np.arange(12)
 ASPECTS = (0.28, 2.7)
 FLAT = 6.0  # gray levels added to a patch's deviation, so that noise on a blank wall isn't stretched into a pattern

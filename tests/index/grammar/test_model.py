@@ -102,6 +102,10 @@ def test_the_drawing_lights_the_marked_windows_terminal_or_else_its_box():
     assert paths([0, 0, 0.05, 0.05])["marked"] == "M0 0H6V4H0Z"
 
 
+def test_a_notebook_shows_the_drawing():
+    assert ElementTree.fromstring(parse(TABLE_4)._repr_svg_()).get("aria-label") == "Façade model with 6 windows"
+
+
 def test_figures_of_an_uneven_facade():
     row = "hsplit (window(0.25,0.25,0.5,0.5)) ({}) (1.0)"
     model = parse(f"vsplit ({row.format('1,1,1,1,1,1')}, {row.format('1,1,1')}) (1,2,2) (0.2,0.8)")

@@ -50,7 +50,7 @@ def test_training_learns_planted_windows(tmp_path):
         boxes = np.hstack([lows, lows + rng.integers(16, 34, lows.shape)])
         for x0, y0, x1, y1 in boxes:
             gray[y0:y1, x0:x1] //= 3
-        return View(gray, np.ones(gray.shape, bool), boxes.astype(float), np.eye(3))
+        return View(gray, np.ones(gray.shape, bool), boxes.astype(float))
 
     train([planted(seed) for seed in range(20)], stages=(2, 4, 8), negatives=1500).save(tmp_path / "cascade.npz")
     unseen = planted(99)

@@ -64,5 +64,5 @@ def test_least_squares_finds_the_weights_that_made_the_truth():
     rng, valid = np.random.default_rng(0), np.ones((480, 600), bool)
     found = dict(zip(HEURISTICS[:3], rng.random((3, *valid.shape)), strict=True))
     found["cascade"] = (window_pixels(WINDOWS, valid) - 0.1 * found["tree"] - 0.3 * found["similarity"]) / 0.6
-    weights = fitted_weights([View(valid, valid, WINDOWS, np.eye(3))], [found])
+    weights = fitted_weights([View(valid, valid, WINDOWS)], [found])
     assert list(weights.values()) == pytest.approx([0.1, 0, 0.3, 0.6])
