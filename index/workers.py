@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, wait
@@ -53,6 +54,8 @@ class Local:
     def __init__(self, jobs: int | None) -> None:
         import loky
 
+        # loky replaces a worker that a large photo made grow, and loses no job by it.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         self.size = jobs or loky.cpu_count()
         self._started = False
         self._pool = lambda: loky.get_reusable_executor(

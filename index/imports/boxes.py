@@ -92,7 +92,9 @@ def _read_coco(path: Path) -> dict[str, GivenBoxes]:
         )
         if not isinstance(coco, dict):
             raise ValueError("it must be one object with images and annotations")
+        where = "a category"
         categories = {str(category["id"]): str(category["name"]) for category in coco.get("categories") or []}
+        where = "the file"
         wanted = _window_classes(categories, {str(a.get("category_id")) for a in coco["annotations"]}, path)
         quads: dict[str, list[Floats]] = {str(image["id"]): [] for image in coco["images"]}
         if len(quads) < len(coco["images"]):

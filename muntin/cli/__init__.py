@@ -8,6 +8,7 @@ import click
 
 from index.errors import MuntinError
 from muntin.cli import asking, keeping
+from muntin.cli.common import on_one_screen
 
 
 class Commands(click.Group):
@@ -15,7 +16,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except MuntinError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(on_one_screen(str(error))) from None
         except KeyboardInterrupt:
             click.echo("Stopped. What was done is kept; run it again to go on.", err=True)
             ctx.exit(130)

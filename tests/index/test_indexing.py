@@ -153,7 +153,7 @@ def test_two_runs_at_once_while_labels_arrive(filled, demo_photos):
         for window_id in ids:
             session.label({window_id: True})
             session.ranking(5)
-        assert not any(run.result().failed for run in runs)
+        assert [run.result().failed for run in runs] == [{}, {}]
     assert (len(filled.photos()), len(session.labels)) == (8, 30)
     assert len(places(filled)) == len(filled.windows()) == len(session.ranking(None))
 
