@@ -13,7 +13,7 @@ MODES = ("both", "structure", "appearance")
 
 # Each part's weight in likeness, then its prior. Tuned on cmp-dev.
 _WEIGHTS = {
-    "structure": (0.08, 0.4),
+    "structure": (0.02, 0.1),
     "twin": (1, 0.4),
     "general": (0.05, 1),
     "colour": (0.08, 0.1),
