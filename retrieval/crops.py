@@ -17,7 +17,7 @@ def warp(picture: Picture, homography: Floats, size: tuple[int, int]) -> Picture
 
 def cut_window(picture: Picture, quad: Floats, aspect: float | None = None, longest: int = LONGEST) -> Picture:
     """Cut out a quadrilateral, (4, 2) clockwise from top left. `aspect` is its true width over height, if known."""
-    top, right, bottom, left = np.linalg.norm(np.roll(quad, -1, 0) - quad, axis=1)
+    top, right, bottom, left = np.linalg.norm(np.roll(quad, -1, 0) - quad, axis=1).tolist()
     height = max((left + right) / 2, 1)
     width = height * aspect if aspect else max((top + bottom) / 2, 1)
     whole = np.array([width, height]) * (1 + 2 * MARGIN)
@@ -26,5 +26,5 @@ def cut_window(picture: Picture, quad: Floats, aspect: float | None = None, long
     samples = min(int(np.ceil(shrink - 0.25)), 6)  # warp larger and average, or thin bars alias
     inner = (np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) + MARGIN) / (1 + 2 * MARGIN) * size * samples
     homography = cv2.getPerspectiveTransform(quad.astype(np.float32), inner.astype(np.float32))
-    crop = warp(picture, homography, (int(size[0] * samples), int(size[1] * samples)))
+    crop = warp(picture, homography.astype(float), (int(size[0] * samples), int(size[1] * samples)))
     return cv2.resize(crop, size.tolist(), interpolation=cv2.INTER_AREA) if samples > 1 else crop
