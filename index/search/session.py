@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 UNSURE = "unsure"
 FOLD_DEPTH = 8  # hits looked at for each one shown, about a façade's worth of twins
 MOST_FOLDED = 4000
+MOST_VARIED = 50  # questions in one round; a longer list is taken as it comes
 
 
 def now() -> str:
@@ -239,11 +240,17 @@ class Session:
         return shown
 
     def suggestions(self, count: int = 8) -> list[Any]:
-        """Unlabelled hits whose labels would teach the most."""
-        learned, labels = self._state()
-        return self._catalogue.scored(
-            *learned.suggestions(whole_number("count", count), [label.item_id for label in labels])
-        )
+        """Unlabelled hits whose labels would teach the most. A façade's twins come last, since one answers for all."""
+        count, (learned, labels) = whole_number("count", count), self._state()
+        skipped = [label.item_id for label in labels]
+        asked = self._catalogue.scored(*learned.suggestions(count, skipped))
+        if self.subject != "windows" or count > MOST_VARIED or len(self._folded(asked, learned, [])) == len(asked):
+            return asked
+        asked += self._catalogue.scored(*learned.suggestions(FOLD_DEPTH * count, skipped + [hit.id for hit in asked]))
+        leaders = {hit.id for hit in self._folded(asked, learned, [])}
+        for hit in asked:
+            hit.folded = ()
+        return sorted(asked, key=lambda hit: hit.id not in leaders)[:count]
 
     @property
     def shares(self) -> dict[str, float]:

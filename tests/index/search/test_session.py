@@ -86,3 +86,7 @@ def test_a_filtered_search_follows_changes(library, tmp_path):
     (tmp_path / "f.csv").write_text("photo,style\nhouse-03,plain\n")
     library.import_fields(tmp_path / "f.csv")
     assert {hit.photo.stem for hit in session.ranking()} == {"house-03"}
+
+
+def test_questions_do_not_dwell_on_one_facade(library):
+    assert len({hit.facade_id for hit in library.search(1).suggestions(4)}) >= 3
