@@ -19,6 +19,7 @@ QUALITY = (
     "vracar",
     "layouts",
     "figure7",
+    "structure",
     "find_in",
     "feedback",
     "glazing",

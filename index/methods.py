@@ -7,7 +7,7 @@ import numpy as np
 from index.describing import crops_of, described
 from index.detect.fused import regularity
 from index.detect.fused.hidden import expected
-from index.detect.fused.network import Scene, Scored
+from index.detect.fused.network import Scene, Scored, windows_of
 from index.detect.fused.scales import survey
 from index.findings import Findings, Opening, Wall, owners, quads_of, with_aspects
 from index.geometry import Boxes, Quads, bounds, corners, project, scaling, sizes
@@ -18,7 +18,7 @@ from index.walls import find_walls, head_on, in_plane, squared
 from retrieval.arrays import Floats, Picture
 
 OVERVIEW = 1280 * 960, 8192  # the pixels and the longest side that planes and profiles are found in
-FAINT = 0.25  # a rejected box with this score is kept as a candidate
+FAINT = 0.3  # a rejected box with this score is kept as a candidate
 COVER_CELL = 4  # façade pixels to a cell of its cover map
 
 
@@ -42,7 +42,7 @@ def _regular(found: Scored, quads: Quads, wall: Wall, scene: Scene, size: tuple[
 
 def _fused(pixels: Pixels, planes: list[Plane], grammar: bool = True) -> Findings:
     scene = survey(pixels.scaled, pixels.size)
-    found = scene.found["window"]
+    found = windows_of(scene)
     quads = squared(found.boxes, planes)
     walls = find_walls(planes, scene, pixels.size, quads[found.scores >= regularity.THRESHOLD])
     owner = owners(walls if grammar else [], quads)

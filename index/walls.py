@@ -13,7 +13,7 @@ from index.rectify import Plane
 from retrieval.arrays import Bools, Floats
 from retrieval.crops import warp
 
-FITTINGS = {"door": 0.35, "balcony": 0.35, "shop": 0.35}  # the score that each needs: best F1 on cmp-dev
+FITTINGS = {"door": 0.3, "balcony": 0.3, "shop": 0.3}  # the score that each needs: best F1 on cmp-dev
 
 
 def in_plane(plane: Plane, boxes: Boxes) -> Bools:

@@ -10,6 +10,7 @@ from index.geometry import Boxes, areas, centres, lines, sizes
 from retrieval.arrays import Bools, Floats
 
 SEAM = 0.45  # mean of the seam map down a column, above which two houses meet there
+OUTER_SEAM = 0.2  # beyond the last window a faint seam is enough, since no façade is cut in two by it
 # Where a wall runs up to the frame, the eaves or seam map must reach this for the wall to end there. A view of only
 # one or two floors is mostly a close view of a taller house, so it needs more. Tuned on cmp-dev and spb-dev.
 ENDS, ENDS_IN_CLOSE_VIEW = 0.12, 0.6
@@ -30,7 +31,8 @@ def _strips(seam: Floats, wall: Bools, windows: Boxes) -> list[tuple[int, int]]:
     columns = np.arange(len(height))[:, None] + 0.5
     inset = 0.15 * sizes(windows)[:, 0]
     strength[((columns > windows[:, 0] + inset) & (columns < windows[:, 2] - inset)).any(1)] = 0
-    runs = np.flatnonzero(np.diff(np.r_[0, strength > SEAM, 0])).reshape(-1, 2)
+    beyond = (columns[:, 0] < windows[:, 0].min(initial=np.inf)) | (columns[:, 0] > windows[:, 2].max(initial=0))
+    runs = np.flatnonzero(np.diff(np.r_[0, strength > np.where(beyond, OUTER_SEAM, SEAM), 0])).reshape(-1, 2)
     cuts = [round(float(np.average(np.arange(a, b) + 0.5, weights=strength[a:b]))) for a, b in runs]
     return [(a, b) for a, b in pairwise([0, *cuts, len(height)]) if b > a]
 

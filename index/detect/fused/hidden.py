@@ -18,7 +18,7 @@ from retrieval.arrays import Bools, Floats
 
 # Tuned on cmp-dev behind generated foliage.
 COVERED = 0.5  # of a box, for it to be out of sight
-ENOUGH = (0.87, 0.9)  # the chance that a place needs; then that for one which follows from inferred windows
+ENOUGH = (0.9, 0.92)  # the chance that a place needs; then that for one which follows from inferred windows
 MOST_WINDOWS = 1000  # on one façade; the work grows with their square
 RULES = ("next row", "further row", "step across", "step down", "mirror", "central mirror")
 WEIGHTS = Path(__file__).parents[1] / "weights" / "hidden.npz"

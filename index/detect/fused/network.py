@@ -8,13 +8,14 @@ import cv2
 import numpy as np
 
 from index.detect.fused.layout import KINDS, MAPS, PADDING, SIDE_UNIT, STRIDE
-from index.geometry import Boxes, sizes
+from index.geometry import Boxes, iou, sizes
 from retrieval.arrays import Floats, Picture
 from retrieval.network import run_network
 
 WEIGHTS = Path(__file__).parents[1] / "weights" / "detector.onnx"
 FAINTEST = 0.08  # weaker centres are never promoted
 TILE, SEAM = 1280, 128  # larger pictures go through in overlapping tiles, which bounds the memory
+SHOP_SHARE = 0.3  # of a weaker shop front's score, which goes to the window in its place; best F1 on the dev sets
 BORDER = 16  # the network's coarsest stride
 
 
@@ -71,6 +72,17 @@ def suppress(found: Scored, most_overlap: float) -> Scored:
         np.c_[found.boxes[:, :2], sizes(found.boxes)].tolist(), found.scores.tolist(), 0, most_overlap
     )
     return found[np.array(kept, int).ravel()]
+
+
+def windows_of(scene: Scene) -> Scored:
+    """The windows, settled against the other kinds, with which the network shares out a doubtful box's score."""
+    windows = scene.found["window"]
+    door, shop = (
+        ((iou(windows.boxes, scene.found[kind].boxes) > least) * scene.found[kind].scores).max(1, initial=0)
+        for kind, least in (("door", 0.5), ("shop", 0.6))
+    )
+    scores = np.minimum(windows.scores + SHOP_SHARE * shop * (windows.scores > shop), 0.99)
+    return Scored(windows.boxes, np.where(door > scores, scores / 2, scores))
 
 
 def _boxes(logits: Floats, sides: Floats) -> Scored:
