@@ -40,11 +40,9 @@ def test_lists_go_straight_into_a_data_frame(demo_library):
     assert windows.groupby("facade_id").size().to_dict() == facades.set_index("id").window_count.to_dict()
 
 
-def test_things_show_themselves_in_a_notebook(demo_library):
-    hit, facade = demo_library.search_facades(1).ranking(1)[0], demo_library.facade(1)
-    assert all(
-        thing._repr_jpeg_()[:2] == b"\xff\xd8" for thing in (hit, facade, demo_library.window(1), demo_library.photo(1))
-    )
+def test_things_show_themselves_in_a_notebook(library):
+    hit, facade = library.search_facades(1).ranking(1)[0], library.facade(1)
+    assert all(thing._repr_jpeg_()[:2] == b"\xff\xd8" for thing in (hit, facade, library.window(1), library.photo(1)))
     assert facade.model._repr_svg_().startswith("<svg")
 
 
