@@ -95,7 +95,7 @@ def python_rounds(library: Any, sought: Bools) -> float:
 
 
 def calls(library: Any) -> dict[str, float]:
-    """None of these may take a time that grows with the library."""
+    """Milliseconds for each kind of call."""
     narrowed = library.search(1, floors=(5, None))
     narrowed.ranking(50)
     work = {

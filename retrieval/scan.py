@@ -28,6 +28,7 @@ from retrieval.spaces import Space
 CODE_SCALE = 127  # components of a bounded space lie in -1..1
 SCAN_ROWS = 1 << 17  # a thread's share of a scan at one time
 NEAR_BYTES = 8192  # reading through a gap this small is cheaper than another read
+ROOM = 16  # the codes' file grows by this share of itself, so that one map serves many updates
 _KINDS = ("present", "codes", "vectors")
 _Result = TypeVar("_Result")
 
@@ -49,19 +50,24 @@ class _Manifest:
 class Snapshot:
     """The index's files, as long as they were at one revision. Any thread may read it."""
 
-    def __init__(self, folder: Path, manifest: _Manifest) -> None:
+    def __init__(self, folder: Path, manifest: _Manifest, earlier: "Snapshot | None" = None) -> None:
         self.manifest = manifest
         self.present: Bools = np.zeros(0, bool)
         self._codes: NDArray[np.int8] = np.zeros((0, manifest.size), np.int8)
+        self._map: NDArray[np.int8] = self._codes
         if not manifest.slots:
             return
         for kind in _KINDS:
             if manifest.path(folder, kind).stat().st_size < manifest.slots * manifest.row_bytes(kind):
                 raise ValueError(f"the scan index's {kind} are cut short")
         self.present = np.asarray(np.memmap(manifest.path(folder, "present"), bool, "r", shape=manifest.slots))
-        self._codes = np.asarray(
-            np.memmap(manifest.path(folder, "codes"), np.int8, "r", shape=(manifest.slots, manifest.size))
-        )
+        # A new map would have to fault in every page again, and count them as resident a second time.
+        if earlier and earlier.manifest.generation == manifest.generation and len(earlier._map) >= manifest.slots:
+            self._map = earlier._map
+        else:
+            rows = manifest.path(folder, "codes").stat().st_size // manifest.size
+            self._map = np.asarray(np.memmap(manifest.path(folder, "codes"), np.int8, "r", shape=(rows, manifest.size)))
+        self._codes = self._map[: manifest.slots]
         # Read and not mapped: scattered rows of a map would, in time, make the whole file resident.
         self._file, self._lock = manifest.path(folder, "vectors").open("rb", buffering=0), threading.Lock()
         weakref.finalize(self, self._file.close)
@@ -166,7 +172,7 @@ class ScanIndex:
             if manifest.size != self.space.size:
                 raise ValueError("the scan index holds vectors of another size")
             if not reuse or manifest != self.snapshot.manifest:
-                self.snapshot = Snapshot(self.folder, manifest)
+                self.snapshot = Snapshot(self.folder, manifest, self.snapshot)
         except (OSError, ValueError, TypeError):
             self.snapshot = Snapshot(self.folder, _Manifest(self.space.size))
 
@@ -187,6 +193,9 @@ class ScanIndex:
             for start, stop, first, _ in _runs(ids, 1, longest=1 << 20):
                 file.seek(first * manifest.row_bytes(kind))
                 file.write(rows[start:stop].data)
+            if kind == "codes" and file.seek(0, os.SEEK_END) <= manifest.slots * manifest.size:
+                file.seek((manifest.slots + manifest.slots // ROOM + 1) * manifest.size - 1)
+                file.write(b"\0")
             file.flush()
             os.fsync(file.fileno())  # before the manifest vouches for it
 
