@@ -1,6 +1,5 @@
 """Simulated sessions on cmp-dev: more labels, wrong labels, and the set of matches."""
 
-import argparse
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from benchmarks.figure import Figure, at_least, at_most, show
+from benchmarks.figure import Figure, at_least, at_most
 from benchmarks.vectors import describe, real_windows
 from index.detect import haugeard
 from index.geometry import corners, iou, sizes
@@ -107,9 +106,3 @@ def measure(data: Path) -> list[Figure]:
         if name == "verify":
             figures.append(at_least("verify: F1 of matches() after 40 labels", careful.f1, 95))
     return figures
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds the labelled sets")
-    show(measure(parser.parse_args().data))

@@ -3,7 +3,6 @@
 A place is right only if it lies on another window of that size, so a like window of another size counts against it.
 """
 
-import argparse
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.figure import Figure, at_least, at_most, show
+from benchmarks.figure import Figure, at_least, at_most
 from index.geometry import Boxes, corners, iou, sizes
 from retrieval.arrays import Bools, Floats, Picture
 from retrieval.crops import cut_window
@@ -96,9 +95,3 @@ def measure(data: Path) -> list[Figure]:
             round(100 * min(found.mean(), found.sum() / wanted), 1),
         ),
     ]
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds cmp-dev")
-    show(measure(parser.parse_args().data))

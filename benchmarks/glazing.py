@@ -4,7 +4,6 @@
 ranking was seen. The peer needs the `train` extra; without it, there is nothing to compare and no figure.
 """
 
-import argparse
 import json
 import sys
 from functools import partial
@@ -17,7 +16,7 @@ from PIL import Image
 from sklearn.svm import SVC
 
 from benchmarks.feedback import COUNTS, play, product
-from benchmarks.figure import Figure, at_least, show
+from benchmarks.figure import Figure, at_least
 from benchmarks.vectors import describe
 from retrieval.arrays import Bools, Floats, Ints, Picture
 from retrieval.crops import cut_window
@@ -94,9 +93,3 @@ def measure(data: Path) -> list[Figure]:
         for count, mine, theirs in zip(COUNTS, ours, peer, strict=True)
         if count in (2, 10, 40)
     ]
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds the labelled sets")
-    show(measure(parser.parse_args().data))

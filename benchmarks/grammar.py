@@ -1,13 +1,12 @@
 """The search on maps painted from random derivations, and the fit to the true windows of cmp-dev."""
 
-import argparse
 import time
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from benchmarks.figure import Figure, at_least, at_most, show
+from benchmarks.figure import Figure, at_least, at_most
 from index.geometry import Boxes, iou, sizes
 from index.grammar import ALPHA, Model, fit, search
 from index.grammar.rules import MARGINS, MIRROR, Node, Wall, split, window
@@ -100,9 +99,3 @@ def faithfulness(data: Path) -> list[Figure]:
 
 def measure(data: Path) -> list[Figure]:
     return recovery() + faithfulness(data)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds the labelled sets")
-    show(measure(parser.parse_args().data))

@@ -1,6 +1,5 @@
 """Façades like this one: is a photo's original among the top 3 of all CMP photos, for a relit and oblique copy?"""
 
-import argparse
 import tempfile
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 import muntin
-from benchmarks.figure import Figure, at_least, show
+from benchmarks.figure import Figure, at_least
 from benchmarks.rectification import random_shot
 from retrieval.arrays import Picture
 from training.sets import read_set
@@ -38,9 +37,3 @@ def measure(data: Path) -> list[Figure]:
             names = list(dict.fromkeys(path.name for path in hits if path.parent != copies))
             ranks.append(names.index(paths[query].name) if paths[query].name in names else len(paths))
     return [at_least("similar façades: original in the top 3, %", 100 * np.less(ranks, 3).sum() / len(photos), 90)]
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds the labelled sets")
-    show(measure(parser.parse_args().data))

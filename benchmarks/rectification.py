@@ -1,6 +1,5 @@
 """Rectification of cmp-dev photos as known cameras would see them, up to 45° of yaw and 25° of pitch."""
 
-import argparse
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.figure import Figure, at_least, at_most, show
+from benchmarks.figure import Figure, at_least, at_most
 from index.geometry import bounds, corners, project, translation
 from index.rectify import find_planes
 from retrieval.arrays import Floats, Picture
@@ -90,9 +89,3 @@ def measure(data: Path) -> list[Figure]:
         at_least("rectification: frontal photos left as they are, %", 100 * np.mean(left_alone), 90),
         at_most("rectification: ms a photo", 1000 * np.mean(seconds), 60),
     ]
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds the labelled sets")
-    show(measure(parser.parse_args().data))

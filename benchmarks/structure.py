@@ -1,12 +1,11 @@
 """What a window's graph, signature and explanation cost on one core, and whether explanations add up."""
 
-import argparse
 import itertools
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.figure import Figure, at_most, show
+from benchmarks.figure import Figure, at_most
 from index.geometry import corners
 from retrieval.crops import cut_window
 from retrieval.explain import explain
@@ -40,9 +39,3 @@ def measure(data: Path) -> list[Figure]:
         at_most("explanation traced, ms", milliseconds(lambda: [explain(*pair) for pair in pairs], len(pairs)), 100),
         at_most("explanation's sum off the kernel's value, worst", max(errors), 0.001),
     ]
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds cmp-dev")
-    show(measure(parser.parse_args().data))

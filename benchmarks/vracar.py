@@ -1,12 +1,11 @@
 """The time of the whole method of Vračar et al., rectification included, on eTRIMS at the paper's 512 × 768."""
 
-import argparse
 import time
 from pathlib import Path
 
 import cv2
 
-from benchmarks.figure import Figure, at_least, show
+from benchmarks.figure import Figure, at_least
 from index.detect.vracar import detect
 from index.rectify import find_planes, view
 from retrieval.arrays import Picture
@@ -30,9 +29,3 @@ def measure(data: Path) -> list[Figure]:
     seconds(pictures[0])  # Numba compiles or loads
     mean = sum(map(seconds, pictures)) / len(pictures)
     return [at_least(f"vracar: times under the paper's 32 s ({mean:.2f} s a photo)", PAPERS_SECONDS / mean, 50)]
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds the labelled sets")
-    show(measure(parser.parse_args().data))

@@ -1,12 +1,11 @@
 """Types on cmp-dev: do the windows of one façade and one size share a type?"""
 
-import argparse
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.figure import Figure, at_least, at_most, show
+from benchmarks.figure import Figure, at_least, at_most
 from benchmarks.vectors import real_windows
 from index.geometry import sizes
 from retrieval.scan import ScanIndex
@@ -33,9 +32,3 @@ def measure(data: Path) -> list[Figure]:
         at_least("types: how many", len(types), 12),
         at_most("types: windows in the largest, %", 100 * len(types[0].members) / len(ids), 20),
     ]
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds the labelled sets")
-    show(measure(parser.parse_args().data))

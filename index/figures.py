@@ -32,7 +32,9 @@ def measure(wall: Wall, windows: Boxes) -> Figures:
     windows = windows[areas(windows) > 0]
     model = grammar.fit(windows / np.tile(wall.size, 2))
     shops = _fittings(wall, "shop")
-    floors = count_floors(np.vstack([windows, _fittings(wall, "door"), shops]))
+    # Doors and shop fronts all stand on one floor, so the tallest speaks for them, and a signboard adds none.
+    at_street = np.vstack([_fittings(wall, "door"), shops])
+    floors = count_floors(np.vstack([windows, at_street[np.argsort(-sizes(at_street)[:, 1])[:1]]]))
 
     def share(boxes: Boxes) -> float:
         return min(float(overlap(boxes, extent[None]).sum() / (areas(extent) * wall.fill)), 1.0)

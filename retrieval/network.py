@@ -16,6 +16,7 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # photos run side by side, one to a core
+    options.enable_mem_pattern = False  # it would keep a plan for every size of picture
     return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
 
 

@@ -14,7 +14,7 @@ from retrieval.arrays import Picture
 from retrieval.learner import Round
 
 log = logging.getLogger(__name__)
-MOST_GROUPED = 20_000  # windows; grouping walks them all, so a larger library waits until its types are asked for
+MOST_GROUPED = 100_000  # windows; grouping walks them all, so a larger library waits until its types are asked for
 
 
 def _drawn_window() -> Picture:

@@ -40,7 +40,7 @@ from retrieval.spaces import WINDOWS, Space, window_vectors
 if TYPE_CHECKING:
     from index.library import Library
 
-CHUNK = 20_000  # rows in memory while an index is built
+CHUNK = 5000  # rows in memory while an index is built
 KEPT_FILTERS = 8
 
 

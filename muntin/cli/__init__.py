@@ -1,6 +1,9 @@
 """The `muntin` command. Heavy modules are imported inside the commands, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
+import signal
 import sys
 from typing import Any
 
@@ -37,4 +40,10 @@ def main() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # The matrices here are small, and idle BLAS threads spin on the cores that the workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    muntin()
+    # Imports make many objects and no garbage. Collecting among them took a quarter of a search's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    try:
+        muntin()
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # all that is left is to let the workers go
