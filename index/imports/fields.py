@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -20,6 +21,7 @@ from index.store.paths import folded, from_key, stem_key
 from index.store.tables import fields, files
 
 PHOTO_COLUMNS = ("path", "filepath", "file", "filename", "sourcefile", "photo", "image", "picture")
+DOUBTFUL = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # a thousand and more, or three decimals
 TITLE_ROWS = 50  # the header must be among this many first rows
 
 
@@ -28,6 +30,7 @@ class FieldReport:
     photos: int = 0
     fields: list[str] = field(default_factory=list)
     problems: dict[int, str] = field(default_factory=dict)  # by line: why that row was left out
+    doubts: list[str] = field(default_factory=list)  # for each field with a number that reads two ways
 
 
 def field_name(text: str) -> str:
@@ -35,9 +38,14 @@ def field_name(text: str) -> str:
 
 
 def number_in(text: str) -> float | None:
-    """With a decimal point or comma. `1,234` could be either, so it stays text."""
-    plain = re.fullmatch(r"[-+]?\d{1,15}([.,]\d+)?", text) and not re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text)
-    return float(text.replace(",", ".")) if plain else None
+    """As any locale's spreadsheet writes it. The comma of `1,234` could mean either, so that stays text."""
+    text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
+    if re.fullmatch(DOUBTFUL, text) and "," in text:
+        return None
+    if re.fullmatch(r"[-+]?\d{1,15}([.,]\d+)?([eE][-+]\d\d?)?", text):
+        return float(text.replace(",", "."))
+    grouped = re.fullmatch(r"([-+]?[1-9]\d{0,2}([ ,.'’])\d{3}(?:\2\d{3}){0,3})(?:(?!\2)[.,](\d+))?", text)
+    return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}") if grouped else None
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -138,5 +146,12 @@ def import_fields(store: Store, path: Path, column: str | None, encoding: str | 
             connection.execute(delete(fields).where(fields.c.photo_id.in_(batch), fields.c.text == ""))
         touch(connection, list(agreed))
     report.photos, report.fields = len(agreed), list(next(iter(agreed.values()), {}))
+    doubtful = {
+        name: text for values in agreed.values() for name, text in values.items() if re.fullmatch(DOUBTFUL, text)
+    }
+    report.doubts = [
+        f"{text} in {name} was taken as {'text' if ',' in text else 'a decimal'}. Save it without a thousands mark."
+        for name, text in doubtful.items()
+    ]
     report.problems = dict(sorted(report.problems.items()))
     return report

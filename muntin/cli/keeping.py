@@ -157,6 +157,8 @@ def fields(table: Path, column: str | None, encoding: str | None, folder: Path |
     report = open_library(folder).import_fields(table, column, encoding)
     for line, problem in report.problems.items():
         say(f"Left out line {line}: {problem}")
+    for doubt in report.doubts:
+        say(doubt)
     click.echo(on_one_screen(f"Set {', '.join(report.fields) or 'nothing'} on {counted(report.photos, 'photo')}."))
     raise SystemExit(int(bool(report.problems)))
 

@@ -73,3 +73,13 @@ def test_rows_that_match_no_photo_or_disagree_are_reported(library, tmp_path):
     report = library.import_fields(tmp_path / "f.csv")
     assert (report.photos, list(report.problems)) == (2, [3, 4, 5])
     assert (library.photo(1).fields["year"], list(library.photo(3).fields)) == ("1700", ["district"])
+
+
+@pytest.mark.parametrize("text", ["1,234.5", "1.234,5", "1\xa0234,5", "1'234.5", "1.2345E+03", "１２３４．５"])
+def test_numbers_as_each_locale_writes_them(text):
+    assert number_in(text) == 1234.5
+
+
+def test_a_number_that_reads_two_ways_is_named(library, tmp_path):
+    (tmp_path / "f.csv").write_text("photo;area\nhouse-01;1,234\n")
+    assert library.import_fields(tmp_path / "f.csv").doubts[0].startswith("1,234 in area was taken as text")
