@@ -8,7 +8,7 @@ from retrieval.arrays import Floats
 
 # All tuned together, for the best F1 on the three dev sets.
 THRESHOLD = 0.45
-PROMOTION, DEMOTION = 0.7, 0.45  # in logits
+PROMOTION, DEMOTION = 0.2, 0.05  # in logits
 TOLERANCE = 0.14  # of a window's size: how far a copy's edges may be off
 SNAP = 0.05  # the same, for edges to be drawn together
 CERTAIN = 0.55  # a box with this score stays a window, whatever stands around it

@@ -112,8 +112,8 @@ def test_plain_wall_gets_no_hidden_window():
 
 
 def test_the_pattern_promotes_and_demotes():
-    scores = np.r_[np.full(12, 0.8), THRESHOLD + 0.03]
-    scores[5] = THRESHOLD - 0.08
+    scores = np.r_[np.full(12, 0.8), THRESHOLD + 0.01]
+    scores[5] = THRESHOLD - 0.05
     weighed = regularise(Scored(np.vstack([grid(3, 4), [100, 125, 125, 150]]), scores))
     assert (weighed.scores >= THRESHOLD).tolist() == [True] * 12 + [False]
 
@@ -130,4 +130,4 @@ def test_an_irregular_facade_keeps_its_windows():
     rng = np.random.default_rng(0)
     starts = rng.uniform(0, 1000, (15, 2))
     boxes = np.c_[starts, starts + rng.uniform(20, 120, (15, 2))]
-    assert (regularise(Scored(boxes, np.full(15, THRESHOLD + 0.03))).scores >= THRESHOLD).all()
+    assert (regularise(Scored(boxes, np.full(15, THRESHOLD + 0.01))).scores >= THRESHOLD).all()
