@@ -23,7 +23,7 @@ from benchmarks.browser import served
 from benchmarks.figure import Figure, at_most
 from benchmarks.scale import flat_search_seconds
 from benchmarks.vectors import real_windows, varied
-from index.store import tables
+from index.store import tables, tally
 from index.store.database import batches, next_revision
 from muntin import demo
 from retrieval.arrays import Bools
@@ -68,6 +68,7 @@ def build(folder: Path, data: Path) -> Bools:
                 ]
                 for name, made in zip(rows, (photos, facades, windows, descriptions), strict=True):
                     connection.execute(insert(getattr(tables, name)), made)
+                tally.add(connection, numbers)
                 sought.append(real.having("balcony")[origins])
         library.refresh()
     return np.concatenate(sought)

@@ -42,7 +42,7 @@ def group_buildings(library: "Library", by: str, filters: Filters) -> list[Build
         facades.c.window_count,
         facades.c.window_to_wall,
     )
-    chosen = Photos(library, filters).query(photos.c.id).correlate(None)
+    chosen = Photos(library, filters).passing().correlate(None)
     query = (
         select(photos.c.id.label("photo_id"), photos.c.path, *figures)
         .select_from(photos)

@@ -21,6 +21,7 @@ from index.photos.finding import find_photos
 from index.photos.reading import opened
 from index.recipe import GIVEN, GivenBoxes, Recipe
 from index.store import findings as stored
+from index.store import tally
 from index.store.database import Store, batches
 from index.store.files import hash_of, link
 from index.store.paths import from_key, to_key
@@ -121,13 +122,16 @@ class Run:
             else:
                 self._fail(file.path, str(given[file.path]))
 
+    def _is_done(self, photo: AnyRow, recipe: Recipe) -> bool:
+        return photo.recipe == str(recipe) or (photo.method == GIVEN and self.keeps_given)
+
     def _jobs(self, paths: Iterable[Path]) -> Iterator[Job]:
         for file, row, recipe in self._recipes(paths):
             if file.hash in self._copies:
                 self._copies[file.hash].append(file)
                 continue
             row = row or self._recognise(file)
-            if row and (row.recipe == str(recipe) or (row.method == GIVEN and self.keeps_given)):
+            if row and self._is_done(row, recipe):
                 self.report.unchanged += 1
                 self.progress(self.report)
             else:
@@ -171,10 +175,11 @@ class Run:
             width, height = analysis.size
             row = facts | made | {"path": key, "width": width, "height": height, "replaced": False, "revision": 0}
             photo_id = connection.execute(insert(photos).returning(photos.c.id), row).scalar_one()
+            tally.add(connection, [photo_id])
             stored.save(connection, photo_id, analysis.findings)
             return photo_id
         stored.touch(connection, [known.id], **facts)
-        if known.recipe != str(job.recipe) and not (known.method == GIVEN and self.keeps_given):
+        if not self._is_done(known, job.recipe):
             from index.figures import with_figures
 
             old, labelled = stored.load(connection, known.id), stored.labelled_walls(connection, known.id)

@@ -1,36 +1,25 @@
 """Lazy lists of a library's photos, façades and windows. They hold one batch in memory at a time."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Table, exists, func, select
+from sqlalchemy import Connection, exists, select
 
 from index.describing import VERSION
-from index.errors import NotFound, one_of, whole_number
 from index.figures import LAYOUT_VERSION
 from index.findings import Opening
-from index.imports.fields import field_name
+from index.paging import Listing
 from index.records import Corners, Facade, FacadeWithVector, Photo, Window, WindowWithVector
-from index.store.database import batches
-from index.store.filters import Filters, on_facades, on_photos
+from index.store.filters import Filters, on_both, on_facades, on_photos
 from index.store.findings import wall_from_json
 from index.store.paths import from_key
 from index.store.tables import AnyRow, AnySelect, descriptions, facades, fields, photos, windows
+from index.store.tally import COLUMN_OF_STATE
+from index.store.where import Where
 from retrieval.arrays import Floats
 from retrieval.spaces import window_vectors
 
-if TYPE_CHECKING:
-    from index.library import Library
-
-Record = TypeVar("Record", Photo, Facade, Window)
-BATCH = 1000
-SORTS = {
-    "path": photos.c.path,
-    "date": photos.c.file_date,
-    **{name: facades.c[name] for name in ("floors", "window_count", "window_to_wall")},
-}
 PLACE = (photos.c.file_date, photos.c.camera_latitude, photos.c.camera_longitude)
 
 
@@ -52,114 +41,21 @@ def vectors_of(rows: Sequence[AnyRow]) -> Floats:
     return window_vectors(*(part.reshape(len(rows), -1 if rows else 0) for part in (signatures, appearances)))
 
 
-class Listing(ABC, Generic[Record]):
-    table: ClassVar[Table]
-    noun: ClassVar[str]
-
-    def __init__(
-        self, library: "Library", filters: Filters | None = None, sort: str | None = None, vectors: bool = False
-    ) -> None:
-        self._library, self._filters, self._vectors = library, filters or {}, vectors
-        self._order = self._ordering(sort)
-
-    @abstractmethod
-    def _rows(self) -> AnySelect:
-        """Every row of this kind, joined with its photo."""
-
-    @abstractmethod
-    def _conditions(self) -> list[ColumnElement[bool]]: ...
-
-    @abstractmethod
-    def _records(self, connection: Connection, rows: Sequence[AnyRow]) -> list[Record]: ...
-
-    def _ordering(self, sort: str | None) -> list[Any]:
-        if sort is None:
-            return []
-        name = str(sort).removeprefix("-")
-        if name.startswith("fields."):
-            own = (fields.c.photo_id == photos.c.id) & (fields.c.name == field_name(name.removeprefix("fields.")))
-            keys: list[Any] = [
-                select(column).where(own).scalar_subquery() for column in (fields.c.number, fields.c.text)
-            ]
-        else:
-            allowed: dict[str, Any] = {"id": self.table.c.id} | {
-                n: c for n, c in SORTS.items() if c.table in (photos, self.table)
-            }
-            keys = [allowed[one_of("sort order", name, [*allowed, "fields.NAME"])]]
-        return [(key.desc() if name != sort else key.asc()).nulls_last() for key in keys]
-
-    def query(self, *columns: Any) -> AnySelect:
-        """The rows that pass the filters, or only these columns of them."""
-        rows = self._rows().where(*self._conditions())
-        return rows.with_only_columns(*columns, maintain_column_froms=True) if columns else rows
-
-    def _fetch(self, query: AnySelect) -> list[Record]:
-        with self._library.store.reading() as connection:
-            records = self._records(connection, connection.execute(query).all())
-        for record in records:
-            record._library = self._library
-        return records
-
-    def __len__(self) -> int:
-        with self._library.store.reading() as connection:
-            return int(connection.execute(self.query(func.count(self.table.c.id))).scalar_one())
-
-    def __bool__(self) -> bool:
-        return bool(self[:1])
-
-    def __iter__(self) -> Iterator[Record]:
-        key = self.table.c.id
-        if self._order:
-            with self._library.store.reading() as connection:
-                ids = np.fromiter(connection.scalars(self.query(key).order_by(*self._order, key)), np.int64)
-            yield from self.with_ids(map(int, ids))
-            return
-        last = 0
-        while batch := self._fetch(self.query().where(key > last).order_by(key).limit(BATCH)):
-            yield from batch
-            last = batch[-1].id
-            if len(batch) < BATCH:
-                return
-
-    @overload
-    def __getitem__(self, place: int) -> Record: ...
-    @overload
-    def __getitem__(self, place: slice) -> list[Record]: ...
-    def __getitem__(self, place: int | slice) -> Record | list[Record]:
-        if not isinstance(place, slice):
-            return self[place : place + 1 or None][0]
-        start, stop = place.start or 0, place.stop
-        if start < 0 or (stop or 0) < 0:
-            start, stop, _ = place.indices(len(self))
-        query = self.query().order_by(*self._order, self.table.c.id).offset(whole_number("offset", start))
-        return self._fetch(query if stop is None else query.limit(min(max(stop - start, 0), 2**62)))[:: place.step]
-
-    def with_ids(self, ids: Iterable[int]) -> Iterator[Record]:
-        """In the order given, whatever the filters. Ids that are gone are passed over."""
-        for batch in batches(ids, BATCH):
-            found = {record.id: record for record in self._fetch(self._rows().where(self.table.c.id.in_(batch)))}
-            yield from (found[i] for i in batch if i in found)
-
-    def one(self, item_id: int) -> Record:
-        for record in self.with_ids([whole_number(f"{self.noun}'s id", item_id)]):
-            return record
-        raise NotFound(f"The library has no {self.noun} {item_id}.")
-
-    def __repr__(self) -> str:
-        return f"<{len(self)} {self.noun}s>"
-
-
 class Photos(Listing[Photo]):
     table, noun = photos, "photo"
 
     def _rows(self) -> AnySelect:
         return select(photos)
 
-    def _conditions(self) -> list[ColumnElement[bool]]:
-        wanted = on_facades(self._filters)
-        return on_photos(self._filters) + (
-            [exists().where(facades.c.photo_id == photos.c.id, *wanted)] if wanted else []
-        )
+    def _where(self, filters: Filters) -> Where:
+        wanted = on_facades(filters).tests
+        having = exists().where(facades.c.photo_id == photos.c.id, *Where(wanted).unindexed().tests)
+        return on_photos(filters) & Where([having] if wanted else [])
+
+    def passing(self) -> AnySelect:
+        if on_facades(self._filters).tests:
+            return Facades(self._library, self._filters).passing().with_only_columns(facades.c.photo_id + 0).distinct()
+        return super().passing()
 
     def _records(self, connection: Connection, rows: Sequence[AnyRow]) -> list[Photo]:
         own = _fields(connection, (row.id for row in rows))
@@ -185,8 +81,8 @@ class Facades(Listing[Facade]):
     def _rows(self) -> AnySelect:
         return select(facades, photos.c.path, *PLACE).join(photos)
 
-    def _conditions(self) -> list[ColumnElement[bool]]:
-        return on_photos(self._filters) + on_facades(self._filters)
+    def _where(self, filters: Filters) -> Where:
+        return on_both(filters) & Where(links=[(facades.c.photo_id, photos.c.id)])
 
     def _records(self, connection: Connection, rows: Sequence[AnyRow]) -> list[Facade]:
         own, records = _fields(connection, (row.photo_id for row in rows)), []
@@ -224,12 +120,13 @@ class Windows(Listing[Window]):
         rows = select(windows, photos.c.path).join(photos, photos.c.id == windows.c.photo_id)
         return rows.add_columns(descriptions).join(descriptions) if self._vectors else rows
 
-    def _conditions(self) -> list[ColumnElement[bool]]:
-        # Most rows pass on their state, so an index on it must not lead the query.
-        conditions = [(windows.c.state + "").in_(self.states), *on_photos(self._filters)]
-        if wanted := on_facades(self._filters):
-            conditions.append(windows.c.facade_id.in_(select(facades.c.id).where(*wanted)))
-        return conditions
+    def _where(self, filters: Filters) -> Where:
+        links = [(windows.c.photo_id, photos.c.id)]
+        links += [(windows.c.facade_id, facades.c.id)] if on_facades(filters).tests else []
+        return on_both(filters) & Where([windows.c.state.in_(self.states)], links)
+
+    def _tallied(self) -> list[str]:
+        return [COLUMN_OF_STATE[state] for state in self.states]
 
     def _records(self, connection: Connection, rows: Sequence[AnyRow]) -> list[Window]:
         quads = np.frombuffer(b"".join(row.quad for row in rows), "<f8").reshape(-1, 4, 2)

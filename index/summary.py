@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import Column, Connection, Select, func, select
+from sqlalchemy import Table, func, select
 
 from index.refreshing import stale_photos
+from index.store import tally
 from index.store.database import Store, without_password
 from index.store.paths import from_key
-from index.store.tables import facade_labels, facades, fields, photos, sessions, window_labels, windows
+from index.store.tables import facade_labels, fields, photos, sessions, window_labels
 
 MOST_CHOICES = 200
 
@@ -28,32 +29,19 @@ class Status:
     stale_photos: int  # waiting for a refresh
 
 
-def _count(connection: Connection, rows: Select) -> int:
-    return connection.execute(rows.with_only_columns(func.count(), maintain_column_froms=True)).scalar_one()
-
-
 def status(store: Store) -> Status:
-    replaced = select(photos.c.id).where(photos.c.replaced)
     with store.reading() as connection:
 
-        def current(rows: Select, photo_id: Column) -> int:
-            return _count(connection, rows) - _count(connection, rows.where(photo_id.in_(replaced.correlate(None))))
-
-        def in_state(state: str) -> int:
-            return current(select(windows).where(windows.c.state == state), windows.c.photo_id)
+        def rows(table: Table) -> int:
+            return connection.execute(select(func.count()).select_from(table)).scalar_one()
 
         return Status(
             library=store.folder,
             database="sqlite" if store.engine.name == "sqlite" else without_password(store.engine.url),
-            photos=current(select(photos), photos.c.id),
-            facades=current(select(facades), facades.c.photo_id),
-            windows=in_state("window"),
-            hidden=in_state("hidden"),
-            candidates=in_state("candidate"),
-            sessions=_count(connection, select(sessions)),
-            labels=_count(connection, select(window_labels)) + _count(connection, select(facade_labels)),
-            replaced_photos=_count(connection, replaced),
+            sessions=rows(sessions),
+            labels=rows(window_labels) + rows(facade_labels),
             stale_photos=len(stale_photos(connection)),
+            **tally.read(connection),
         )
 
 
@@ -66,7 +54,8 @@ def folders(store: Store) -> list[Path]:
             keys = connection.scalars(
                 select(photos.c.path).where(photos.c.path > after).order_by(photos.c.path).limit(MOST_CHOICES)
             ).all()
-            found |= dict.fromkeys(from_key(key, store.folder).parent for key in keys)
+            one_of_each = {key.rpartition(b"/")[0]: key for key in keys}
+            found |= dict.fromkeys(from_key(key, store.folder).parent for key in one_of_each.values())
             if len(keys) < MOST_CHOICES:
                 break
             first, last = (key.rpartition(b"/")[0] for key in (keys[0], keys[-1]))

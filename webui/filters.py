@@ -7,8 +7,9 @@ from typing import Any
 
 from index.errors import BadInput, one_of
 from index.imports.fields import number_in
-from index.store.filters import NAMES, RANGES
+from index.store.filters import NAMES
 from index.store.paths import from_key, printable
+from index.store.tables import FIGURES
 from webui.reading import digits, query_except
 
 FIELD, TO = "fields.", ".."
@@ -53,7 +54,7 @@ def from_text(given: Mapping[str, Any]) -> dict[str, Any]:
             continue
         if name.startswith(FIELD):
             filters.setdefault("fields", {})[name.removeprefix(FIELD)] = _field(text)
-        elif name in RANGES:
+        elif name in FIGURES:
             filters[name] = _range(name, text)
         else:
             filters[name] = _folder(text) if name == "folder" else _ends(text) if name == "date" else digits(name, text)

@@ -1,12 +1,13 @@
 """The library's records as JSON."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from index.errors import NotFound
+from index.paging import Listing
 from index.records import Facade, Photo, Window
 from index.search.session import UNSURE, Session
 from index.store.paths import printable
@@ -16,6 +17,7 @@ from webui.site import library
 
 Json = dict[str, Any]
 SHOWN_EXAMPLES = 6
+MOST_COUNTED = 10_000
 
 
 def _values(record: Photo | Facade | Window, path: Path) -> Json:
@@ -132,3 +134,11 @@ def whole_session(record: Session) -> Json:
 
 def listed(found: list[Json], total: int) -> Json:
     return {"items": found, "total": total}
+
+
+def page_of(found: Listing[Any], shown: slice, describe: Callable[[list[Any]], list[Json]]) -> Json:
+    """A filter's rows are counted only so far past the page, since counting visits each."""
+    most = shown.start + MOST_COUNTED
+    total = found.count(most + 1)
+    is_cut = found.is_filtered and total > most
+    return listed(describe(found[shown]), most if is_cut else total) | {"total_at_least": is_cut}

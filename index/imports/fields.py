@@ -18,7 +18,7 @@ from index.imports.text import read_text
 from index.store.database import Store, batches, upsert
 from index.store.findings import touch
 from index.store.paths import folded, from_key, stem_key
-from index.store.tables import fields, files
+from index.store.tables import PREFIX, fields, files
 
 PHOTO_COLUMNS = ("path", "filepath", "file", "filename", "sourcefile", "photo", "image", "picture")
 DOUBTFUL = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # a thousand and more, or three decimals
@@ -138,7 +138,7 @@ def import_fields(store: Store, path: Path, column: str | None, encoding: str | 
     with store.writing() as connection:
         for batch in batches(agreed):
             cells = [
-                {"photo_id": i, "name": name, "text": text, "number": number_in(text)}
+                {"photo_id": i, "name": name, "text": text, "number": number_in(text), "prefix": text[:PREFIX]}
                 for i in batch
                 for name, text in agreed[i].items()
             ]

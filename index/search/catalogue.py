@@ -16,10 +16,11 @@ from index import grammar
 from index.describing import VERSION, describe
 from index.errors import NotFound
 from index.figures import LAYOUT_VERSION
-from index.listing import Facades, Listing, Windows, vectors_of
+from index.listing import Facades, Windows, vectors_of
+from index.paging import Listing
 from index.records import FacadeHit, Hit
 from index.refreshing import refresh_photos
-from index.store.database import batches, current_revision
+from index.store.database import all_ids, batches, current_revision
 from index.store.filters import Filters
 from index.store.tables import (
     AnyRow,
@@ -108,9 +109,9 @@ class Catalogue(ABC):
 
     def passing(self, filters: Filters, ids: list[int]) -> list[int]:
         """Those of a few ids that a search with these filters may return."""
-        query = self.listing(filters).query(self.table.c.id)
+        listing, key = self.listing(filters), self.table.c.id
         with self._library.store.reading() as connection:
-            kept = {i for batch in batches(ids) for i in connection.scalars(query.where(self.table.c.id.in_(batch)))}
+            kept = {i for batch in batches(ids) for i in connection.scalars(listing.passing_among(key.in_(batch)))}
         return [i for i in ids if i in kept]
 
     def index(self, revision: int) -> ScanIndex:
@@ -138,7 +139,7 @@ class Catalogue(ABC):
                 self._apply(connection, index, revision)
 
     def _changed(self, since: int) -> ColumnElement[bool]:
-        return self.table.c.photo_id.in_(select(photos.c.id).where(photos.c.revision > since))
+        return self.table.c.photo_id.in_(select(photos.c.id).where(photos.c.revision > since).correlate(None))
 
     def _apply(self, connection: Connection, index: ScanIndex, revision: int) -> None:
         since = index.revision
@@ -167,12 +168,12 @@ class Catalogue(ABC):
         with self._lock:
             since, ids = self._allowed.pop(key, (0, np.zeros(0, np.int64)))
             if since != revision:
-                passing = self.listing(filters).query(column)
+                listing = self.listing(filters)
+                passing = listing.passing_among(self._changed(since)) if since else listing.passing()
                 with self._library.store.reading() as connection:
                     if since:
-                        changed = connection.scalars(select(column).where(self._changed(since))).all()
-                        ids, passing = ids[~np.isin(ids, changed)], passing.where(self._changed(since))
-                    ids = np.sort(np.r_[ids, np.fromiter(connection.scalars(passing), np.int64)], kind="stable")
+                        ids = ids[~np.isin(ids, all_ids(connection, select(column).where(self._changed(since))))]
+                    ids = np.sort(np.r_[ids, all_ids(connection, passing)], kind="stable")
             self._allowed[key] = revision, ids
             if len(self._allowed) > KEPT_FILTERS:
                 self._allowed.popitem(last=False)

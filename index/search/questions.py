@@ -87,7 +87,7 @@ def types(library: "Library", count: int | None, filters: Filters) -> list[Windo
     index, listing = library.searches.windows.index(library.revision), Windows(library, filters)
     with library.store.reading() as connection:
         rows = connection.execute(
-            listing.query(windows.c.id, func.coalesce(windows.c.facade_id, -1)).order_by(windows.c.id)
+            listing.passing().add_columns(func.coalesce(windows.c.facade_id, -1)).order_by(windows.c.id)
         )
         ids, homes = np.fromiter(map(tuple, rows), np.dtype((np.int64, 2))).T
     held = index.holds(ids)

@@ -5,10 +5,11 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, select, update
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
@@ -16,6 +17,7 @@ from index.errors import BadInput, StoreError
 from index.photos.finding import OWN_FOLDER_MARK
 from index.store import tables
 from index.store.migrating import bring_up_to_date
+from retrieval.arrays import Ints
 
 SQLITE_FILE = "library.sqlite"
 URL_FILE = "database.url"
@@ -30,6 +32,12 @@ def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
         yield batch
 
 
+def all_ids(connection: Connection, query: tables.AnySelect) -> Ints:
+    """From the driver's own cursor, which halves the time for a million."""
+    with connection.execute(query) as result:
+        return np.fromiter(chain.from_iterable(result.cursor), np.int64)  # type: ignore[arg-type]
+
+
 def _sqlite(path: Path) -> Engine:
     # SQLite can read a write-ahead database in a read-only folder only if told that nothing changes it.
     frozen = not os.access(path.parent, os.W_OK) and not path.with_name(f"{path.name}-wal").exists()
@@ -37,7 +45,8 @@ def _sqlite(path: Path) -> Engine:
     def connect() -> sqlite3.Connection:
         address = f"{path.as_uri()}?immutable=1" if frozen else str(path)
         connection = sqlite3.connect(address, PATIENCE, isolation_level=None, check_same_thread=False, uri=frozen)
-        connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
+        # An automatic index is built for one query, by a walk over its whole table.
+        connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA automatic_index = OFF")
         return connection
 
     engine = create_engine(URL.create("sqlite", database=str(path)), creator=connect, max_overflow=-1)

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, delete, func, select
 
 from index.errors import BadInput, NotFound
 from index.jobs import File, stamp_of
+from index.store import tally
 from index.store.database import Store, batches, next_revision, upsert
 from index.store.findings import drop, touch
 from index.store.paths import at_or_under, from_key, stem_key, to_key
@@ -32,7 +33,8 @@ def _choose_path(connection: Connection, photo_id: int, library: Path) -> None:
     keys = connection.scalars(select(files.c.path).where(files.c.photo_id == photo_id)).all()
     best = min(keys, key=lambda key: (not os.path.exists(from_key(key, library)), key != shown, key), default=shown)
     if (best, not keys) != (shown, replaced):
-        touch(connection, [photo_id], path=best, replaced=not keys)
+        with tally.changing(connection, [photo_id]):
+            touch(connection, [photo_id], path=best, replaced=not keys)
 
 
 def link(connection: Connection, file: File, photo_id: int, library: Path) -> None:
@@ -100,6 +102,7 @@ def remove(store: Store, paths: list[Path], dry_run: bool) -> tuple[Removal, set
         for photo_id in touched - set(gone):
             _choose_path(connection, photo_id, store.folder)
         revision = next_revision(connection)
+        tally.add(connection, gone, -1)
         for batch in batches(gone):
             for table in (windows, facades):
                 drop(

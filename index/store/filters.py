@@ -3,19 +3,21 @@
 import os
 import re
 from collections.abc import Mapping
+from functools import reduce
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, and_, exists, true
+from sqlalchemy import ColumnElement, FromClause, and_, true
 
 from index.errors import BadInput, one_of, plain_text, whole_number
 from index.imports.fields import field_name, number_in
 from index.store.paths import absolute, at_or_under, to_key
-from index.store.tables import facades, fields, photos
+from index.store.tables import FIGURES, PREFIX, facades, fields, photos
+from index.store.where import Where
 
-RANGES = ("floors", "window_count", "window_to_wall")
-NAMES = ("folder", "photo_id", "facade_id", *RANGES, "date", "fields")
+NAMES = ("folder", "photo_id", "facade_id", *FIGURES, "date", "fields")
 MOST_FIELDS = 50
 Filters = dict[str, Any]  # checked, and fit to store as JSON
 
@@ -67,7 +69,7 @@ def checked(given: Mapping[str, Any], library: Path) -> Filters:
                 _dates(value)
                 if name == "date"
                 else _numbers(name, value)
-                if name in RANGES
+                if name in FIGURES
                 else whole_number(name, value)
             )
     return filters
@@ -79,26 +81,39 @@ def _between(column: ColumnElement[Any], low: Any, high: Any) -> ColumnElement[b
     )
 
 
-def _field(name: str, wanted: Any) -> ColumnElement[bool]:
+def field_fits(table: FromClause, wanted: Any) -> ColumnElement[bool]:
+    """`table` is an alias of `fields`."""
     if not isinstance(wanted, str):
-        fits = _between(fields.c.number, *wanted)
-    else:
-        fits = fields.c.text == wanted if (number := number_in(wanted)) is None else fields.c.number == number
-    return exists().where(fields.c.photo_id == photos.c.id, fields.c.name == name, fits)
+        return _between(table.c.number, *wanted)
+    if (number := number_in(wanted)) is None:
+        return and_(table.c.number.is_(None), table.c.prefix == wanted[:PREFIX], table.c.text == wanted)
+    return table.c.number == number
 
 
-def on_photos(filters: Filters) -> list[ColumnElement[bool]]:
-    conditions = [~photos.c.replaced, *(_field(name, wanted) for name, wanted in filters.get("fields", {}).items())]
+def _field(name: str, wanted: Any) -> Where:
+    own = fields.alias()
+    return Where([own.c.name == name, field_fits(own, wanted)], [(own.c.photo_id, photos.c.id)], own)
+
+
+def on_photos(filters: Filters) -> Where:
+    tests = [~photos.c.replaced]
     if "folder" in filters:
-        conditions.append(at_or_under(photos.c.path, filters["folder"].encode("utf-8", "surrogatepass")))
+        tests.append(at_or_under(photos.c.path, filters["folder"].encode("utf-8", "surrogatepass")))
     if "photo_id" in filters:
-        conditions.append(photos.c.id == filters["photo_id"])
+        tests.append(photos.c.id == filters["photo_id"])
     if "date" in filters:
         first, last = filters["date"]
-        conditions.append(_between(photos.c.file_date, first, last and last + "9999-12-31T23:59:59"[len(last) :]))
-    return conditions
+        tests.append(_between(photos.c.file_date, first, last and last + "9999-12-31T23:59:59"[len(last) :]))
+    own = Where(tests, narrowest=photos if len(tests) > 1 else None)
+    return reduce(Where.__and__, starmap(_field, filters.get("fields", {}).items()), own)
 
 
-def on_facades(filters: Filters) -> list[ColumnElement[bool]]:
-    conditions = [_between(facades.c[name], *filters[name]) for name in RANGES if name in filters]
-    return conditions + ([facades.c.id == filters["facade_id"]] if "facade_id" in filters else [])
+def on_facades(filters: Filters) -> Where:
+    tests = [_between(facades.c[name], *filters[name]) for name in FIGURES if name in filters]
+    tests += [facades.c.id == filters["facade_id"]] if "facade_id" in filters else []
+    return Where(tests, narrowest=facades if tests else None)
+
+
+def on_both(filters: Filters) -> Where:
+    of_photos, of_facades = on_photos(filters), on_facades(filters)
+    return of_facades & of_photos if "facade_id" in filters else of_photos & of_facades

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Table, delete, exists, insert, select, update
 
 from index.findings import Description, Findings, Opening, Wall, owners, quads_of
 from index.geometry import areas, bounds
+from index.store import tally
 from index.store.database import batches, next_revision, upsert
 from index.store.tables import (
     AnyRow,
@@ -152,10 +153,11 @@ def save(connection: Connection, photo_id: int, findings: Findings) -> Findings:
     # The main façade fills the most of the photo.
     main = max(walls, key=lambda wall: wall.fill * areas(bounds(wall.outline)), default=None)
     rows = [_facade_row(wall, wall is main) for wall in walls]
-    wall_ids = _replace_rows(connection, facades, photo_id, [wall.id for wall in walls], rows, revision)
-    homes = [wall_ids[owner] if owner >= 0 else None for owner in owners(walls, quads_of(openings))]
-    rows = [_window_row(opening, home) for opening, home in zip(openings, homes, strict=True)]
-    ids = _replace_rows(connection, windows, photo_id, [opening.id for opening in openings], rows, revision)
+    with tally.changing(connection, [photo_id]):
+        wall_ids = _replace_rows(connection, facades, photo_id, [wall.id for wall in walls], rows, revision)
+        homes = [wall_ids[owner] if owner >= 0 else None for owner in owners(walls, quads_of(openings))]
+        rows = [_window_row(opening, home) for opening, home in zip(openings, homes, strict=True)]
+        ids = _replace_rows(connection, windows, photo_id, [opening.id for opening in openings], rows, revision)
     openings = [replace(opening, id=i) for opening, i in zip(openings, ids, strict=True)]
     upsert(connection, descriptions, [description_row(o.id, o.description) for o in openings if o.id and o.description])
     return Findings([replace(wall, id=i) for wall, i in zip(walls, wall_ids, strict=True)], openings)

@@ -38,7 +38,8 @@ def from_key(key: bytes, library: Path) -> Path:
 
 def at_or_under(column: ColumnElement[bytes], key: bytes) -> ColumnElement[bool]:
     folder = key.rstrip(b"/")
-    return or_(column == key, and_(column > folder + b"/", column < folder + b"0"))  # "0" follows "/"
+    # One range, which an index gives in order. "0" follows "/".
+    return and_(column >= folder, column < folder + b"0", or_(column == key, column > folder + b"/"))
 
 
 def printable(path: Path | str) -> str:

@@ -25,6 +25,9 @@ AnySelect: TypeAlias = Select[*tuple[Any, ...]]
 metadata = MetaData()
 Id = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only INTEGER keys by itself
 Json = JSON(none_as_null=True)
+TALLIED = ("photos", "replaced_photos", "facades", "windows", "hidden", "candidates")
+FIGURES = ("floors", "window_count", "window_to_wall")  # of a façade, that lists are filtered and sorted by
+PREFIX = 200  # characters of a field's text that its index holds, since PostgreSQL indexes no long values
 
 
 def _required(name: str, kind: Any, **options: Any) -> Column[Any]:
@@ -41,7 +44,13 @@ def _numbered(name: str, *columns: Any) -> Table:
 
 
 # One row. Each change of a photo takes the next revision, and holds this row's lock until it commits.
-library = Table("library", metadata, Column("id", Integer, primary_key=True), _required("revision", BigInteger))
+library = Table(
+    "library",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("revision", BigInteger),
+    *(_required(name, BigInteger, server_default="0") for name in TALLIED),
+)
 # Every revision so far. They follow the clock, so a cache from another history (a backup was put back) matches none.
 revisions = Table("revisions", metadata, Column("revision", Id, primary_key=True, autoincrement=False))
 
@@ -52,7 +61,7 @@ photos = _numbered(
     _required("pixels", Text),
     _required("width", Integer),
     _required("height", Integer),
-    Column("file_date", Text, index=True),
+    Column("file_date", Text),
     Column("camera_latitude", Double),
     Column("camera_longitude", Double),
     Column("focal", Double),
@@ -60,6 +69,7 @@ photos = _numbered(
     _required("recipe", Text),
     _required("replaced", Boolean),  # its last file now holds another picture
     _required("revision", BigInteger, index=True),
+    Index("ix_photos_file_date", "file_date", "id"),
 )
 hashes = Table("hashes", metadata, Column("hash", Text, primary_key=True), _part_of("photo_id", "photos", index=True))
 files = Table(
@@ -78,7 +88,8 @@ fields = Table(
     Column("name", Text, primary_key=True),
     _required("text", Text),
     Column("number", Double),
-    Index("ix_fields_name_number", "name", "number"),
+    _required("prefix", Text, server_default=""),
+    Index("ix_fields_value", "name", "number", "prefix", "photo_id"),
 )
 facades = _numbered(
     "facades",
@@ -86,23 +97,25 @@ facades = _numbered(
     _required("main", Boolean),
     _required("wall", Json),
     _required("model", Text),
-    _required("window_count", Integer, index=True),
-    Column("floors", Integer, index=True),
+    _required("window_count", Integer),
+    Column("floors", Integer),
     _required("floors_at_least", Boolean),
     Column("bays", Integer),
     Column("symmetry", Double),
-    Column("window_to_wall", Double, index=True),
+    Column("window_to_wall", Double),
     Column("visible_window_to_wall", Double),
     Column("shop_to_wall", Double),
     _required("layout", LargeBinary),
     _required("layout_version", Text, index=True),
+    # Each holds the other figures too, so that a filter reads none of these wide rows.
+    *(Index(f"ix_facades_{a}", a, "id", "photo_id", *(b for b in FIGURES if b != a)) for a in FIGURES),
 )
 windows = _numbered(
     "windows",
     _part_of("photo_id", "photos", index=True),
     Column("facade_id", Id, ForeignKey("facades.id", ondelete="SET NULL"), index=True),
     _required("quad", LargeBinary),
-    _required("state", Text, index=True),
+    _required("state", Text),
     _required("score", Double),
     Column("aspect", Double),
     _required("given", Boolean),

@@ -6,6 +6,7 @@ from pathlib import Path
 from flask import Blueprint, Response, request
 
 from index.errors import BadInput
+from index.records import Photo
 from index.store.paths import printable
 from webui import filters, payloads, pictures
 from webui.payloads import Json
@@ -48,7 +49,10 @@ def photos() -> Json:
         own = library().windows(photo_id=photo_id, hidden=True)
         return [{"id": window.id, "corners": window.corners, "state": window.state} for window in own]
 
-    return payloads.listed([payloads.photo(one) | {"windows": outlines(one.id)} for one in found[page()]], len(found))
+    def described(shown: list[Photo]) -> list[Json]:
+        return [payloads.photo(one) | {"windows": outlines(one.id)} for one in shown]
+
+    return payloads.page_of(found, page(), described)
 
 
 @api.get("/photos/<id:photo_id>")
@@ -69,7 +73,7 @@ def photo_picture(photo_id: int, size: str) -> Response:
 @api.get("/facades")
 def facades() -> Json:
     found = library().facades(sort=request.args.get("sort"), **filters.from_query(*PAGING))
-    return payloads.listed(payloads.facades(found[page()]), len(found))
+    return payloads.page_of(found, page(), payloads.facades)
 
 
 @api.get("/facades/<id:facade_id>")
@@ -101,7 +105,7 @@ def windows() -> Json:
         sort=request.args.get("sort"),
         **filters.from_query(*PAGING, "hidden", "candidates", "embed"),
     )
-    return payloads.listed(payloads.windows(found[page()]), len(found))
+    return payloads.page_of(found, page(), payloads.windows)
 
 
 @api.get("/windows/<id:window_id>")

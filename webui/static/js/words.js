@@ -2,11 +2,12 @@
 
 export const figure = (value) => value.toLocaleString("en");
 export const counted = (count, noun, plural = `${noun}s`) => `${figure(count)} ${count === 1 ? noun : plural}`;
+export const atLeast = (isBound) => (isBound ? "at least " : "");
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function facadeLine(facade) {
-  const floors = facade.floors && `${facade.floors_at_least ? "at least " : ""}${counted(facade.floors, "floor")}`;
+  const floors = facade.floors && `${atLeast(facade.floors_at_least)}${counted(facade.floors, "floor")}`;
   return capital([floors, counted(facade.window_count, "window")].filter(Boolean).join(" · "));
 }
 

@@ -2,18 +2,20 @@
 
 import { button, h } from "../dom.js";
 import { remember } from "../router.js";
-import { counted } from "../words.js";
+import { atLeast, counted } from "../words.js";
 import { attempt } from "./states.js";
 
 const MOST_AT_ONCE = 200;
 
 /**
  * `load({ offset, limit })` gives { items, total }, and `draw(item)` an element for `list`.
- * Resolves to the total, and a footer that loads more: when it scrolls into view if `endless`, else on a click.
+ * Resolves to the total, the words to put before it if it is only a bound, and a footer that loads more: when it
+ * scrolls into view if `endless`, else on a click.
  */
 export async function paged(list, load, draw, { name = "shown", size = 24, endless = true } = {}) {
   let offset = 0;
   let total = Infinity;
+  let bound = "";
   const seen = new Set();
   const more = button("", attempt(() => extend(size)));
   const footer = h("div.more", null, more);
@@ -23,9 +25,9 @@ export async function paged(list, load, draw, { name = "shown", size = 24, endle
     const page = await load({ offset, limit });
     // The list may have shifted meanwhile, while photos are indexed.
     list.append(...page.items.filter(({ id }) => id === undefined || (!seen.has(id) && seen.add(id))).map(draw));
-    [offset, total] = [offset + limit, page.total];
+    [offset, total, bound] = [offset + limit, page.total, atLeast(page.total_at_least)];
     footer.hidden = offset >= total;
-    more.textContent = `Show more (${counted(Math.max(total - offset, 0), "left", "left")})`;
+    more.textContent = `Show more (${bound}${counted(Math.max(total - offset, 0), "left", "left")})`;
     if (list.isConnected) remember({ [name]: offset });
     watcher.disconnect();
     if (endless && !footer.hidden) watcher.observe(footer);
@@ -33,5 +35,5 @@ export async function paged(list, load, draw, { name = "shown", size = 24, endle
 
   const wanted = history.state?.[name] ?? size;
   while (offset < Math.min(wanted, total)) await extend(Math.min(wanted - offset, MOST_AT_ONCE));
-  return { total, footer };
+  return { total, bound, footer };
 }

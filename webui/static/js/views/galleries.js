@@ -103,7 +103,7 @@ async function gallery({ query, signal }, { title, noun, path, sorts, card, hint
   const change = (wanted, sort = query.sort) => go(address(here, { ...wanted, sort }));
   const list = h("div.gallery");
   const load = walkThrough(path, { ...filters, sort: query.sort });
-  const [{ total, footer }, { folders, fields }] = await Promise.all([
+  const [{ total, bound, footer }, { folders, fields }] = await Promise.all([
     paged(list, (page) => load(page, signal), (item) => card(item, filters)),
     get("/choices", {}, signal),
   ]);
@@ -121,7 +121,7 @@ async function gallery({ query, signal }, { title, noun, path, sorts, card, hint
     [FIELD + field, `${titleOf(FIELD + field)}, rising`],
     [`-${FIELD}${field}`, `${titleOf(FIELD + field)}, falling`],
   ]);
-  const exporting = () => openDialog(`Export ${counted(total, noun)}`, exportChoices(filters));
+  const exporting = () => openDialog(`Export ${bound}${counted(total, noun)}`, exportChoices(filters));
   const element = h(
     "div.page",
     null,
@@ -129,7 +129,7 @@ async function gallery({ query, signal }, { title, noun, path, sorts, card, hint
       "div.heading",
       null,
       h("h1", null, title),
-      h("p.muted", null, `${figure(total)} ${Object.keys(filters).length ? "with these filters" : "in all"}`, hint && total > 0 && ` · ${hint}`),
+      h("p.muted", null, `${bound}${figure(total)} ${Object.keys(filters).length ? "with these filters" : "in all"}`, hint && total > 0 && ` · ${hint}`),
       h(
         "div.row.tools",
         null,
