@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from importlib.util import find_spec
 from pathlib import Path
@@ -63,6 +64,20 @@ def copies(photos: list[Path], folder: Path, times: int) -> Path:
     return folder
 
 
+def two_cores_over_one(index: Callable[[str], float]) -> list[Figure]:
+    """Bound to the cores, since with `--jobs 1` the process that stores would still have a second one."""
+    process = psutil.Process()
+    if not hasattr(process, "cpu_affinity") or len(cores := process.cpu_affinity()) < 2:
+        print("index: two cores over one was skipped, because no process can be bound to two here", file=sys.stderr)
+        return []
+    seconds = []
+    for count in (1, 2):
+        process.cpu_affinity(cores[:count])
+        seconds.append(index(f"on {count}"))
+    process.cpu_affinity(cores)
+    return [at_least("index: two cores over one", seconds[0] / seconds[1], 1.8)]
+
+
 def extremes(photo: Path, folder: Path) -> list[Figure]:
     with Image.open(photo) as image:
         image.resize([int(side * (5e8 / image.width / image.height) ** 0.5) for side in image.size], 0).save(
@@ -103,9 +118,7 @@ def measure(data: Path) -> list[Figure]:
         )
         figures = [
             at_least("index: photos a second", 10 * len(photos) / large[0], os.cpu_count() or 1),
-            at_least(
-                "index: two cores over one", index(few, "one", "--jobs", 1)[0] / index(few, "two", "--jobs", 2)[0], 1.8
-            ),
+            *two_cores_over_one(lambda name: index(few, name)[0]),
             at_most("index: time for ten times the photos", large[0] / small[0], 11),
             at_most("index: peak memory for ten times the photos", large[1] / small[1], 1.3),
             at_most(f"start: muntin --help over the {1e3 * bare:.0f} ms of python -c pass", helped / bare, 10),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from index.compiling import load_numba_without_blas
 from index.errors import BadInput
 from index.recipe import Recipe
 
@@ -33,6 +34,7 @@ def stamp_of(path: Path) -> str:
 def run(job: Job) -> "Analysis | BadInput":
     """Errors come back as results, so that a raised one always means a dead worker."""
     try:
+        load_numba_without_blas()
         from index.analysis import analyse
 
         return analyse(job.file.path, job.recipe)

@@ -46,8 +46,7 @@ def _walls_of(plane: Plane, scene: Scene, size: tuple[int, int], windows: Quads)
     to_view = np.divide(plane.size, cells)
     homography = scaling(*1 / to_view) @ plane.homography
     maps = {name: head_on(scene, name, size, homography, cells) for name in scene.maps}
-    outline = np.round((project(homography, plane.outline) - 0.5) * 16).astype(np.int32)
-    shown = cv2.fillConvexPoly(np.zeros(cells[::-1], np.uint8), outline, 1, shift=4).astype(bool)
+    shown = replace(plane, homography=homography, size=cells).mask()
     boxes = Wall(homography, cells, plane.rectified).on_wall(windows).clip(0, np.tile(cells, 2))
     walls = []
     for extent in extents(maps, shown, boxes[sizes(boxes).min(1) > 0]):

@@ -1,6 +1,8 @@
 """Runs one function over many photos, in processes here or on a Dask cluster."""
 
+import atexit
 import contextlib
+import gc
 import os
 import signal
 import threading
@@ -33,6 +35,8 @@ def _serve(parent: int) -> None:
     if os.name == "posix":  # on Windows a launcher may stand between; there idleness ends an orphan
         threading.Thread(target=watch, daemon=True).start()
         os.nice(5)  # pages and searches come first
+    gc.set_threshold(20_000)  # imports make many objects and no garbage
+    atexit.register(os._exit, 0)  # it has nothing to save, and taking its modules apart would keep the user waiting
 
 
 @contextlib.contextmanager

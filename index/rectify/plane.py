@@ -22,19 +22,18 @@ class Plane:
     size: tuple[int, int]  # of the view: width, height
     outline: Floats  # (k, 2), clockwise: the convex part of the photo that belongs to this plane
     rectified: bool  # False when the view is the photo as it is
-    frontal: bool = False  # left as it is because its wall is seen head-on, not because no wall was found
 
     def mask(self) -> Bools:
         """The pixels of the view that lie inside the outline."""
-        mask = np.zeros(self.size[::-1], np.uint8)
+        if not self.rectified:
+            return np.ones(self.size[::-1], bool)
         sixteenths = np.round((project(self.homography, self.outline) - 0.5) * 16).astype(np.int32)
-        cv2.fillConvexPoly(mask, sixteenths, 1, shift=4)
-        return mask.astype(bool) if self.rectified else np.ones_like(mask, bool)
+        return cv2.fillConvexPoly(np.zeros(self.size[::-1], np.uint8), sixteenths, 1, shift=4).astype(bool)
 
 
-def flat_plane(size: tuple[int, int], frontal: bool = False) -> Plane:
+def flat_plane(size: tuple[int, int]) -> Plane:
     """The plane that leaves a photo of this width and height as it is."""
-    return Plane(np.eye(3), (int(size[0]), int(size[1])), corners(np.array([0, 0, *size]))[0], False, frontal)
+    return Plane(np.eye(3), (int(size[0]), int(size[1])), corners(np.array([0, 0, *size]))[0], False)
 
 
 def view(rgb: Picture, plane: Plane) -> Picture:

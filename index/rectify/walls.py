@@ -51,7 +51,7 @@ def find_planes(rgb: Picture, focal: float | None = None) -> list[Plane]:
     if not walls or explained < LEAST_SHARE * segments.lengths.sum():
         return [flat_plane(size)]
     if len(walls) == 1 and max(_slant(upright, vertical, 1), _slant(walls[0].segments, walls[0].point, 0)) < FRONTAL:
-        return [flat_plane(size, frontal=True)]
+        return [flat_plane(size)]
     ranked = sorted(
         zip(walls, _borders(walls, vertical), strict=True), key=lambda pair: -pair[0].segments.lengths.sum()
     )

@@ -1,5 +1,6 @@
 """Filters on photos and façades, as users give them and as SQL."""
 
+import math
 import os
 import re
 from collections.abc import Mapping
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, FromClause, and_, true
+from sqlalchemy import ColumnElement, FromClause, Integer, and_, true
 
 from index.errors import BadInput, one_of, plain_text, whole_number
 from index.imports.fields import field_name, number_in
@@ -81,6 +82,14 @@ def _between(column: ColumnElement[Any], low: Any, high: Any) -> ColumnElement[b
     )
 
 
+def _figure(column: ColumnElement[Any], low: float | None, high: float | None) -> ColumnElement[bool]:
+    if not isinstance(column.type, Integer):
+        return _between(column, low, high)
+    # PostgreSQL uses no index to compare whole numbers with a float.
+    ends = np.clip([low or 0, np.inf if high is None else high], -1, 2**31 - 1)
+    return column.between(math.ceil(ends[0]), math.floor(ends[1]))
+
+
 def field_fits(table: FromClause, wanted: Any) -> ColumnElement[bool]:
     """`table` is an alias of `fields`."""
     if not isinstance(wanted, str):
@@ -109,7 +118,7 @@ def on_photos(filters: Filters) -> Where:
 
 
 def on_facades(filters: Filters) -> Where:
-    tests = [_between(facades.c[name], *filters[name]) for name in FIGURES if name in filters]
+    tests = [_figure(facades.c[name], *filters[name]) for name in FIGURES if name in filters]
     tests += [facades.c.id == filters["facade_id"]] if "facade_id" in filters else []
     return Where(tests, narrowest=facades if tests else None)
 

@@ -34,9 +34,11 @@ def search(
     image: Path, box: str | None, mode: str, candidates: bool, limit: int, as_json: bool, folder: Path | None
 ) -> None:
     """Find windows like one in a picture. Without --box, the picture's own windows are listed to choose from."""
+    from index.compiling import load_numba_without_blas
     from index.search.searches import NeedsBox
 
     library = open_library(folder)
+    load_numba_without_blas()
     sides = None if box is None else box.replace(",", " ").split()
     try:
         hits = library.search_once(image, mode, box=sides, candidates=candidates, limit=limit)

@@ -14,7 +14,7 @@ from webui.app import create_app
 
 FILTERS = [
     ({}, lambda f: True),
-    ({"floors": (3, None)}, lambda f: (f.floors or 0) >= 3),
+    ({"floors": (2.5, 1e20)}, lambda f: (f.floors or 0) >= 3),
     ({"floors": 40}, lambda f: f.floors == 40),
     ({"floors": (2, 4), "window_count": (None, 8)}, lambda f: f.floors in (2, 3, 4) and f.window_count <= 8),
     ({"window_to_wall": (0.1, None)}, lambda f: (f.window_to_wall or 0) >= 0.1),

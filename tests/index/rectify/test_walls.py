@@ -59,7 +59,7 @@ def assert_sound(planes, size=SIZE):
 def test_an_oblique_wall_gets_right_angles_and_true_proportions(origin, heading, pitch, focal):
     homography = seen(origin, heading, pitch)
     planes = find_planes(photo((wall(), homography)), focal)
-    assert len(planes) == 1 and planes[0].rectified and not planes[0].frontal
+    assert len(planes) == 1 and planes[0].rectified
     sides = square_in_view(planes[0], homography)
     assert np.abs(np.angle(sides, deg=True)).max() < 0.5
     assert abs(sides[0]) / abs(sides[1]) == pytest.approx(1, abs=0.03)
@@ -101,7 +101,7 @@ def test_a_street_with_its_vanishing_point_in_the_picture_gives_both_sides_at_a_
 
 def test_a_frontal_photo_stays_as_it_is():
     (plane,) = find_planes(rgb := wall(), None)
-    assert plane.frontal and not plane.rectified and plane.size == (900, 600)
+    assert not plane.rectified and plane.size == (900, 600)
     assert np.array_equal(plane.homography, np.eye(3)) and np.array_equal(view(rgb, plane), rgb)
 
 
@@ -125,4 +125,4 @@ def twigs():
 )
 def test_a_picture_without_a_wall_stays_as_it_is(rgb):
     (plane,) = find_planes(rgb, None)
-    assert not plane.rectified and not plane.frontal and plane.size == rgb.shape[1::-1]
+    assert not plane.rectified and plane.size == rgb.shape[1::-1]
