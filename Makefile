@@ -25,9 +25,9 @@ lint: .venv/with-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# make bench DATA=folder, where the folder holds the labelled sets (see docs/figures.md).
+# make bench DATA=folder of the labelled sets (see docs/figures.md), or without DATA for generated houses.
 bench: .venv/with-test .venv/with-bench
-	$(BIN)/python -m benchmarks $(if $(DATA),--data "$(value DATA)")
+	.ci/with-postgresql $(BIN)/python -m benchmarks $(if $(DATA),--data "$(value DATA)")
 
 .venv/with-%: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

@@ -5,7 +5,6 @@ One generated house is indexed, and its rows are repeated with the varied vector
 
 import json
 import subprocess
-import sys
 import tempfile
 import time
 import urllib.request
@@ -21,6 +20,7 @@ from sqlalchemy import insert, select
 import muntin
 from benchmarks.browser import served
 from benchmarks.figure import Figure, at_most
+from benchmarks.indexing import MUNTIN, copies
 from benchmarks.scale import flat_search_seconds
 from benchmarks.vectors import real_windows, varied
 from index.store import tables, tally
@@ -33,7 +33,7 @@ CLIENTS, CROWD_SECONDS = 8, 60
 
 
 def build(folder: Path, data: Path) -> Bools:
-    """Fill a library, and give for each window's id whether it comes from a window with a balcony."""
+    """Fill a library, and give for each window's id whether it is of the kind that is sought."""
     real, sought = real_windows(data / "cmp-dev"), [np.zeros(1, bool)]
     with muntin.Library(folder / "library") as library:
         library.index(demo.generate(folder / "seed", 1))
@@ -69,7 +69,7 @@ def build(folder: Path, data: Path) -> Bools:
                 for name, made in zip(rows, (photos, facades, windows, descriptions), strict=True):
                     connection.execute(insert(getattr(tables, name)), made)
                 tally.add(connection, numbers)
-                sought.append(real.having("balcony")[origins])
+                sought.append(real.concepts[0][origins])
         library.refresh()
     return np.concatenate(sought)
 
@@ -137,6 +137,7 @@ def client(address: str, example: int, sought: Bools, rounds: int, pause: float)
 
 
 def server(folder: Path, data: Path, sought: Bools) -> list[Figure]:
+    arriving = copies(sorted((data / "cmp-dev" / "images").iterdir()), folder / "arriving", 20)
     examples, start = np.flatnonzero(sought)[:CLIENTS].tolist(), time.perf_counter()
     with served(folder / "library") as address:
         client(address, examples[0], sought, 0, 0)
@@ -149,16 +150,7 @@ def server(folder: Path, data: Path, sought: Bools) -> list[Figure]:
             time.sleep(number / CLIENTS)
             return client(address, examples[number], sought, CROWD_SECONDS, 1)
 
-        command = [
-            sys.executable,
-            "-m",
-            "muntin",
-            "index",
-            data / "street-train",
-            data / "cmp-train",
-            "--library",
-            folder / "library",
-        ]
+        command = [*MUNTIN, "index", arriving, "--library", folder / "library"]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as indexer, ThreadPoolExecutor(CLIENTS) as pool:
             try:
                 times = np.concatenate(list(pool.map(staggered, range(CLIENTS))))
@@ -188,6 +180,6 @@ def measure(data: Path) -> list[Figure]:
                     round(500 * flat_search_seconds(), 1),
                 ),
                 at_most("city: database bytes a window", size, 3000),
-                *(at_most(f"city: ms for {name}", taken, 200) for name, taken in calls(library).items()),
+                *(at_most(f"city: ms for {name}", taken, 100) for name, taken in calls(library).items()),
             ]
         return figures + server(folder, data, sought)

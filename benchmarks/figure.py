@@ -27,4 +27,4 @@ def show(figures: Iterable[Figure]) -> None:
     table = Table("figure", "value", "target", "holds", box=None)
     for figure in figures:
         table.add_row(figure.name, f"{figure.value:g}", figure.target, "yes" if figure.holds else "NO")
-    Console(width=120).print(table)
+    Console(width=140).print(table)

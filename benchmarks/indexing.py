@@ -132,5 +132,5 @@ def measure(data: Path) -> list[Figure]:
             ),
             *figures,
         ]
-    print("index: DINOv2 was skipped, because it needs the `train` extra", file=sys.stderr)
+    print("index: DINOv2 was skipped, because it needs the `bench` extra", file=sys.stderr)
     return figures

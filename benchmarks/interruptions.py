@@ -1,6 +1,6 @@
 """Kills `muntin index` at random moments, presses Ctrl-C, and kills a Dask worker. POSIX only.
 
-The cluster's library is in PostgreSQL if MUNTIN_BENCH_POSTGRESQL holds the URL of an empty database.
+The cluster's library is in PostgreSQL if MUNTIN_TEST_POSTGRESQL names a server.
 """
 
 import os
@@ -15,6 +15,7 @@ import numpy as np
 
 import muntin
 from benchmarks.figure import Figure, at_most
+from benchmarks.postgresql import scratch_database
 
 KILLS, INTERRUPTS = 50, 10
 
@@ -53,9 +54,8 @@ def on_a_cluster(photos: list[Path], folder: Path, database: str | None) -> None
 
 
 def measure(data: Path) -> list[Figure]:
-    database = os.environ.get("MUNTIN_BENCH_POSTGRESQL")
     photos, rng = sorted((data / "cmp-dev" / "images").iterdir())[:6], np.random.default_rng(0)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, scratch_database() as database:
         folder, start = Path(scratch), time.perf_counter()
         interrupted(photos, folder / "clean", signal.SIGKILL, 600)
         whole, clean, unlike = time.perf_counter() - start, contents(folder / "clean"), 0

@@ -68,11 +68,10 @@ def flat_search_seconds() -> float:
 
 def measure(data: Path, largest: int = 20 * MILLION) -> list[Figure]:
     real = real_windows(data / "cmp-dev")
-    concepts = [*map(real.having, ("balcony", "blind", "cornice", "ornament above")), real.photos == real.photos[-1]]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         index = ScanIndex(folder, WINDOWS)
         origins = grow(index, real, MILLION)
-        played = [turn for sought in concepts for turn in rounds(index, sought[origins])]
+        played = [turn for sought in real.concepts for turn in rounds(index, sought[origins])]
         seconds, flat = float(np.median([turn[0] for turn in played])), flat_search_seconds()
         recalls = [recall(index, labels, top) for _, labels, top in played[:: ROUNDS - 1]]  # one of each length
         figures = [
@@ -83,7 +82,7 @@ def measure(data: Path, largest: int = 20 * MILLION) -> list[Figure]:
         ]
         if largest > MILLION:
             origins = np.concatenate([origins, grow(index, real, largest)])
-            large = np.median([turn[0] for sought in concepts for turn in rounds(index, sought[origins])])
+            large = np.median([turn[0] for sought in real.concepts for turn in rounds(index, sought[origins])])
             name = f"scale: a round at {largest // MILLION}M over one at 1M"
             figures.append(at_most(name, float(large / seconds), 1.25 * largest / MILLION))
     return figures

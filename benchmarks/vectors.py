@@ -1,5 +1,6 @@
 """Vectors of real windows, and any number of varied ones made from them, for libraries larger than any set."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +37,12 @@ class Real:
     def having(self, fitting: str) -> Bools:
         return self.fittings[:, list(FITTINGS).index(fitting)]
 
+    @property
+    def concepts(self) -> list[Bools]:
+        """What simulated users look for."""
+        fitted = map(self.having, ("balcony", "blind", "cornice", "ornament above"))
+        return [*filter(np.any, fitted), self.photos == self.photos[-1]]
+
 
 def describe(crops: Sequence[Picture]) -> tuple[Floats, Floats]:
     """The signatures and the appearances."""
@@ -43,7 +50,8 @@ def describe(crops: Sequence[Picture]) -> tuple[Floats, Floats]:
 
 
 def real_windows(folder: Path) -> Real:
-    path = CACHE / f"{folder.name}-{GRAPH_VERSION}-{SIGNATURE_VERSION}-{APPEARANCE_VERSION}.npz"
+    labels = zlib.crc32((folder / "truth.json").read_bytes())
+    path = CACHE / f"{labels:08x}-{GRAPH_VERSION}-{SIGNATURE_VERSION}-{APPEARANCE_VERSION}.npz"
     if not path.exists():
         crops, rows = [], []
         for number, photo in enumerate(read_set(folder)):

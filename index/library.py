@@ -28,7 +28,7 @@ from index.store.database import Store, current_revision
 from index.store.filters import Filters, checked
 from index.store.paths import absolute
 from index.store.pictures import Pictures
-from index.uploads import keep_upload
+from index.uploads import keep_upload, set_aside
 from index.workers import Cluster, Local
 
 if TYPE_CHECKING:
@@ -117,8 +117,12 @@ class Library:
             return keep_upload(self.folder, name, stream)
 
     def remove(self, paths: PathLike | Iterable[PathLike], dry_run: bool = False) -> files.Removal:
-        """Forget photos with their labels and corrections. Their files are not touched."""
-        removal, digests = files.remove(self.store, _paths(paths), dry_run)
+        """Forget photos with their labels and corrections. Their files stay; uploads move to `removed/`."""
+        given = _paths(paths)
+        removal, digests = files.remove(self.store, given, dry_run)
+        with self.store.clear_errors():
+            for path in () if dry_run else given:
+                set_aside(self.folder, path)
         for digest in digests:
             self.pictures.forget(digest)
         return removal

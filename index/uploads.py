@@ -16,6 +16,7 @@ from index.photos.reading import opened
 from index.store.files import hash_of
 from index.store.paths import UPLOADS
 
+REMOVED = "removed"
 DEEPEST = 8
 RESERVED = r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)"
 
@@ -31,8 +32,20 @@ def _safe(part: str) -> str:
     ) or "_"
 
 
+def _move(library: Path, file: Path, wanted: Path) -> Path:
+    """No picture replaces another: a different one of the same name gets a number."""
+    with FileLock(library / "upload.lock"):
+        names = chain([wanted], (wanted.with_stem(f"{wanted.stem} ({number})") for number in count(2)))
+        target = next(
+            path for path in names if not path.exists() or (path.is_file() and hash_of(path) == hash_of(file))
+        )
+        if target.exists():
+            file.unlink()
+            return target
+        return file.rename(target)
+
+
 def keep_upload(library: Path, name: str, stream: IO[bytes]) -> Path:
-    """No upload replaces another: a different picture of the same name gets a number."""
     parts = [_safe(part) for part in parts_of(name)[-DEEPEST:]]
     if not parts:
         raise BadInput("An upload needs a name.")
@@ -49,9 +62,13 @@ def keep_upload(library: Path, name: str, stream: IO[bytes]) -> Path:
                 wanted.parent.mkdir(parents=True, exist_ok=True)
         except BadInput as error:
             raise BadInput(f"{name} was not added: {error}.") from None
-        with FileLock(library / "upload.lock"):
-            names = chain([wanted], (wanted.with_stem(f"{wanted.stem} ({number})") for number in count(2)))
-            target = next(
-                path for path in names if not path.exists() or (path.is_file() and hash_of(path) == hash_of(scratch))
-            )
-            return target if target.exists() else scratch.rename(target)
+        return _move(library, scratch, wanted)
+
+
+def set_aside(library: Path, path: Path) -> None:
+    """Move the uploads at or under a path out of the folder that is indexed. They may be the user's only copies."""
+    if path.is_relative_to(library / UPLOADS):
+        for file in filter(Path.is_file, [path, *path.rglob("*")]):
+            wanted = library / REMOVED / file.relative_to(library / UPLOADS)
+            wanted.parent.mkdir(parents=True, exist_ok=True)
+            _move(library, file, wanted)

@@ -1,15 +1,11 @@
-import os
 import shutil
-import uuid
 
 import numpy as np
 import pytest
-import sqlalchemy
 
 import muntin
+from benchmarks.postgresql import scratch_database
 from muntin import demo
-
-POSTGRESQL = os.environ.get("MUNTIN_TEST_POSTGRESQL")
 
 
 @pytest.fixture(autouse=True)
@@ -46,15 +42,8 @@ def library(tmp_path, demo_library):
 @pytest.fixture
 def postgresql():
     """The URL of a new, empty database."""
-    if not POSTGRESQL:
-        pytest.skip("MUNTIN_TEST_POSTGRESQL names no PostgreSQL server")
-    url, name = sqlalchemy.make_url(POSTGRESQL), f"muntin_{uuid.uuid4().hex}"
-    engine = sqlalchemy.create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
-    with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-        yield url.set(database=name).render_as_string(hide_password=False)
-        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
-    engine.dispose()
+    with scratch_database() as url:
+        yield url or pytest.skip("MUNTIN_TEST_POSTGRESQL names no PostgreSQL server")
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

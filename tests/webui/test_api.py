@@ -214,3 +214,19 @@ def test_the_cache_drops_what_was_used_longest_ago():
     for key in "abac":
         cache.get(key, lambda: b"12")
     assert [cache.get(key, lambda: b"") for key in "abc"] == [b"12", b"", b"12"]
+
+
+def test_a_removed_upload_stays_removed_and_is_not_lost(tmp_path, demo_photos):
+    pictures = [path.read_bytes() for path in sorted(demo_photos.glob("*.jpg"))[:2]]
+    with muntin.Library(tmp_path / "new") as library:
+        client = create_app(library, jobs=1).test_client()
+        for picture in pictures:
+            ok(client.post("/api/uploads?name=street/house.jpg", data=picture), 202)
+            settled(client)
+            address = f"/api/photos/{library.photos()[0].id}"
+            ok(client.delete(f"{address}?dry_run=true"))
+            assert library.photos()[0].path.read_bytes() == picture
+            ok(client.delete(address))
+            ok(client.post("/api/indexing"), 202)
+            assert (settled(client)["total"], library.status().photos) == (0, 0)
+        assert {path.read_bytes() for path in (library.folder / "removed" / "street").iterdir()} == set(pictures)

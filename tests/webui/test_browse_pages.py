@@ -36,7 +36,7 @@ def test_from_an_empty_library_to_a_gallery(visit, tmp_path, demo_photos):
     shutil.copy(second, folder / "north")
     (folder / "broken.jpg").write_text("not a photo")
     (folder / "notes.txt").write_text("nor this")
-    (folder / "fields.csv").write_text(f"photo,architect\n{first.name},Loos\n")
+    (folder / "fields.csv").write_text(f'photo,architect,area\n{first.name},Loos,"1,234"\n')
     with muntin.Library(tmp_path / "new") as library:
         visitor = visit(library)
         visitor.expects_refusals = True
@@ -52,6 +52,7 @@ def test_from_an_empty_library_to_a_gallery(visit, tmp_path, demo_photos):
         expect(page.locator(".problems")).to_contain_text("Old town/broken.jpg: it is not a picture")
         expect(page.locator(".panel")).to_contain_text("1 other file passed over")
         expect(page.locator(".notice")).to_contain_text("fields set on 1 photo")
+        expect(page.locator(".notice")).to_contain_text("1,234 in area was taken as text")
         visitor.audit(page)
 
         page.get_by_role("link", name="Browse the façades").click()
@@ -97,7 +98,7 @@ def test_filter_sort_step_export_and_go_back(visitor, library):
     wanted = [one for one in library.facades() if one.floors >= 4 and int(one.fields["year"]) <= 1900]
     expect(cards).to_have_text(names(wanted))
     page.get_by_label("Sort").select_option(label="Most windows")
-    expect(cards).to_have_text(names(sorted(wanted, key=lambda one: -one.window_count)))
+    expect(cards).to_have_text(names(sorted(wanted, key=lambda one: (-one.window_count, -one.id))))
 
     first, second = cards.all_inner_texts()[:2]
     cards.first.click()

@@ -35,7 +35,7 @@ const poll = () => get("/indexing").then(follow, (error) => follow({ ...activity
 function importDropped(file) {
   const said = ({ photos, left_out }) => `${file.name}: fields set on ${counted(photos, "photo")}, ${counted(left_out, "row")} left out.`;
   call("POST", "/fields", { body: file }).then(
-    (report) => notify(said(report)),
+    (report) => notify([said(report), ...report.doubts].join(" ")),
     (error) => notify(`${file.name} gave no fields. ${error.message}`),
   );
 }

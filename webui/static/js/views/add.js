@@ -68,7 +68,8 @@ function fieldsPanel() {
     const report = await call("POST", "/fields", { body: file, query: { column: column.value.trim(), encoding: encoding.value } });
     const set = report.photos ? `Set ${report.fields.join(", ")} on ${counted(report.photos, "photo")}.` : "No row named a photo of this library.";
     const leftOut = report.left_out > 0 && ` ${counted(report.left_out, "row")} left out:`;
-    return h("div.stack", null, h("p", null, set, leftOut), problems(report.problems.map(({ line, cause }) => [`Line ${line}`, cause])));
+    const doubts = report.doubts.map((doubt) => h("p.wrong", null, doubt));
+    return h("div.stack", null, doubts, h("p", null, set, leftOut), problems(report.problems.map(({ line, cause }) => [`Line ${line}`, cause])));
   }
   const take = ([file]) => redraw(result, later("Reading the table…", () => send(file).catch((error) => h("p.wrong", null, error.message))));
   const sample = [["photo", "year", "district"], ["IMG_0412.jpg", "1898", "Old Town"], ["IMG_0413.jpg", "1926", "Harbour"]];

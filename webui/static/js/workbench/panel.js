@@ -67,7 +67,7 @@ function similar({ facade, filters, signal }) {
 
 async function removePhoto(photo) {
   const loss = await call("DELETE", `/photos/${photo.id}`, { query: { dry_run: true } });
-  const text = `The library forgets it, with ${counted(loss.labels, "label")} and ${counted(loss.corrections, "correction")}. The file itself is not touched.`;
+  const text = `The library forgets it, with ${counted(loss.labels, "label")} and ${counted(loss.corrections, "correction")}. The file itself is kept.`;
   if (!(await confirmed(`Remove ${photo.name}?`, text, "Remove"))) return;
   await call("DELETE", `/photos/${photo.id}`);
   await go("/photos", { replace: true });
