@@ -27,17 +27,24 @@ def _openings(quads: Quads, scores: Floats | None = None, **traits: object) -> l
     return [Opening(quad, score=float(score), **traits) for quad, score in zip(quads, scores, strict=True)]  # type: ignore[arg-type]
 
 
-def _regular(found: Scored, quads: Quads, wall: Wall, scene: Scene, size: tuple[int, int]) -> list[Opening]:
-    cells = max(round(wall.size[0] / COVER_CELL), 1), max(round(wall.size[1] / COVER_CELL), 1)
-    cover = head_on(scene, "cover", size, scaling(*np.divide(cells, wall.size)) @ wall.homography, cells)
+def _regular(found: Scored, quads: Quads, wall: Wall) -> list[Opening]:
     seen = wall.on_wall(quads)
     weighed = regularity.regularise(Scored(seen, found.scores))
     # Only the change is mapped back, so that a window which is off the plane keeps its own outline.
-    moved = quads + wall.in_photo(weighed.boxes) - wall.in_photo(seen)
+    return _openings(quads + wall.in_photo(weighed.boxes) - wall.in_photo(seen), weighed.scores)
+
+
+def _hidden(seen: list[Opening], wall: Wall, planes: list[Plane], scene: Scene, size: tuple[int, int]) -> list[Opening]:
+    cells = max(round(wall.size[0] / COVER_CELL), 1), max(round(wall.size[1] / COVER_CELL), 1)
+    cover = head_on(scene, "cover", size, scaling(*np.divide(cells, wall.size)) @ wall.homography, cells)
+    windows = wall.on_wall(quads_of([opening for opening in seen if opening.score >= regularity.THRESHOLD]))
     at_street = wall.on_wall(np.vstack([wall.fittings["door"], wall.fittings["shop"]]))
-    hidden = wall.in_photo(expected(weighed.boxes[weighed.scores >= regularity.THRESHOLD], at_street, wall.size, cover))
-    hidden = hidden[((hidden >= 0) & (hidden <= size)).all((1, 2))]
-    return _openings(moved, weighed.scores) + _openings(hidden, np.zeros(len(hidden)), state="hidden")
+    covered = scene.found["covered"]
+    covered = covered[owners([wall], corners(covered.boxes)) == 0]
+    guessed = Scored(wall.on_wall(squared(covered.boxes, planes)), covered.scores)
+    hidden = wall.in_photo(expected(windows, guessed, at_street, wall.size, cover))
+    hidden = hidden[((hidden > -1) & (hidden < np.add(size, 1))).all((1, 2))]
+    return _openings(hidden, np.zeros(len(hidden)), state="hidden")
 
 
 def _fused(pixels: Pixels, planes: list[Plane], grammar: bool = True) -> Findings:
@@ -46,17 +53,17 @@ def _fused(pixels: Pixels, planes: list[Plane], grammar: bool = True) -> Finding
     quads = squared(found.boxes, planes)
     walls = find_walls(planes, scene, pixels.size, quads[found.scores >= regularity.THRESHOLD])
     owner = owners(walls if grammar else [], quads)
-    openings = _openings(quads[owner < 0], found.scores[owner < 0])
+    seen, hidden = _openings(quads[owner < 0], found.scores[owner < 0]), []
     for number in np.unique(owner[owner >= 0]):
-        openings += _regular(found[owner == number], quads[owner == number], walls[number], scene, pixels.size)
+        own = _regular(found[owner == number], quads[owner == number], walls[number])
+        seen += own
+        hidden += _hidden(own, walls[number], planes, scene, pixels.size)
     sorted_out = [
-        replace(opening, state="candidate")
-        if opening.state == "window" and opening.score < regularity.THRESHOLD
-        else opening
-        for opening in openings
-        if opening.state == "hidden" or opening.score >= FAINT
+        opening if opening.score >= regularity.THRESHOLD else replace(opening, state="candidate")
+        for opening in seen
+        if opening.score >= FAINT
     ]
-    return Findings(walls, sorted_out)
+    return Findings(walls, sorted_out + hidden)
 
 
 def _paper_boxes(picture: Picture, plane: Plane, recipe: Recipe) -> Boxes:

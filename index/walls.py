@@ -13,7 +13,7 @@ from index.rectify import Plane
 from retrieval.arrays import Bools, Floats
 from retrieval.crops import warp
 
-FITTINGS = {"door": 0.3, "balcony": 0.3, "shop": 0.3}  # the score that each needs: best F1 on cmp-dev
+FITTINGS = {"door": 0.4, "balcony": 0.3, "shop": 0.3}  # the score that each needs: best F1 on cmp-dev
 
 
 def in_plane(plane: Plane, boxes: Boxes) -> Bools:
@@ -39,6 +39,13 @@ def head_on(scene: Scene, name: str, photo_size: tuple[int, int], homography: Fl
     return warp(layer, homography @ scaling(*np.divide(photo_size, layer.shape[::-1])), size)
 
 
+def _inside(planes: list[Plane], size: tuple[int, int], cells: tuple[int, int]) -> Floats:
+    """A map of where a wall can be seen to end: on some plane, and clear of the frame."""
+    to_cells = scaling(*np.divide(cells, size))
+    shown = np.any([replace(plane, homography=to_cells, size=cells).mask() for plane in planes], 0)
+    return cv2.erode(shown.astype(np.uint8), np.ones((3, 3), np.uint8), borderValue=0).astype(np.float32)
+
+
 def _walls_of(plane: Plane, scene: Scene, size: tuple[int, int], windows: Quads) -> list[Wall]:
     # Cells as fine as the network's, within reason.
     shrink = min(1, (np.clip(4 * scene.maps["wall"].size, 40_000, 400_000) / np.prod(plane.size)) ** 0.5)
@@ -49,7 +56,7 @@ def _walls_of(plane: Plane, scene: Scene, size: tuple[int, int], windows: Quads)
     shown = replace(plane, homography=homography, size=cells).mask()
     boxes = Wall(homography, cells, plane.rectified).on_wall(windows).clip(0, np.tile(cells, 2))
     walls = []
-    for extent in extents(maps, shown, boxes[sizes(boxes).min(1) > 0]):
+    for extent in extents(maps, shown, boxes[sizes(boxes).min(1) > 0], plane.rectified):
         x0, y0, x1, y1 = (extent.box * np.tile(to_view, 2)).tolist()
         walls.append(
             Wall(translation(-x0, -y0) @ plane.homography, (x1 - x0, y1 - y0), plane.rectified, extent.cut, extent.fill)
@@ -59,6 +66,7 @@ def _walls_of(plane: Plane, scene: Scene, size: tuple[int, int], windows: Quads)
 
 def find_walls(planes: list[Plane], scene: Scene, size: tuple[int, int], windows: Quads) -> list[Wall]:
     """One for each run of wall that has windows."""
+    scene = replace(scene, maps=scene.maps | {"inside": _inside(planes, size, scene.maps["wall"].shape[::-1])})
     walls = [
         wall for plane in planes for wall in _walls_of(plane, scene, size, windows[in_plane(plane, bounds(windows))])
     ]

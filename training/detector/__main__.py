@@ -1,11 +1,13 @@
 """python -m training.detector --data DIR: train, resuming from the checkpoint, and write the ONNX file."""
 
 import copy
+import math
 import time
 from pathlib import Path
 
 import click
 import cv2
+import onnx
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -15,9 +17,10 @@ from index.detect.fused.layout import KINDS, SIDE_UNIT, STRIDE
 from training.detector.network import Detector
 from training.detector.samples import CELLS, CROP, Sampler
 
-BATCH = 12
-RATE = 2e-3
-KIND_WEIGHTS = torch.tensor([1, 1.5, 0.6, 1]).view(1, -1, 1, 1)
+BATCH = 8
+RATE = 1.5e-3
+PRETRAINED_SHARE = 0.3  # of the rate, for the backbone
+KIND_WEIGHTS = torch.tensor([1, 1.5, 0.6, 1, 0.8]).view(1, -1, 1, 1)
 MAP_WEIGHTS = torch.tensor([1, 0.7, 1.5, 1, 1.5]).view(1, -1, 1, 1)
 WEIGHTS = Path(__file__).parents[2] / "index/detect/weights/detector.onnx"
 
@@ -43,6 +46,25 @@ def box_loss(sides: Tensor, boxes: Tensor, pull: Tensor) -> Tensor:
     return ((2 - shared / union - union / hull) * (pull * KIND_WEIGHTS)[sample, kind, row, column]).sum()
 
 
+def _unstride(network: Detector) -> None:
+    """The same values from stride 1 and every other cell, whose gradient a CPU finds several times sooner."""
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.Conv2d) and layer.stride[0] > 1 and layer not in set(network.frozen.modules()):
+            layer.stride = (1, 1)
+            layer.register_forward_hook(lambda _, inputs, output: output[..., ::2, ::2])
+
+
+def _halve(path: Path) -> None:
+    """Store the large weights as 16-bit floats, which are widened once, as the file is loaded."""
+    model = onnx.load(path)
+    for weights in model.graph.initializer:
+        if weights.data_type == onnx.TensorProto.FLOAT and len(weights.dims) > 1 and math.prod(weights.dims) > 5000:
+            name, values = weights.name, onnx.numpy_helper.to_array(weights)
+            weights.CopyFrom(onnx.numpy_helper.from_array(values.astype("float16"), f"{name}.half"))
+            model.graph.node.insert(0, onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT))
+    onnx.save(model, path)
+
+
 def export(network: Detector, path: Path) -> None:
     free = {2: "height", 3: "width"}
     torch.onnx.export(
@@ -55,11 +77,12 @@ def export(network: Detector, path: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
+    _halve(path)
 
 
 @click.command()
 @click.option("--data", type=click.Path(exists=True, path_type=Path), required=True)
-@click.option("--steps", default=12500, show_default=True)
+@click.option("--steps", default=25000, show_default=True)
 @click.option("--threads", default=2, show_default=True)
 @click.option("--checkpoint", type=Path, default="build/detector.pt", show_default=True)
 @click.option("--output", type=Path, default=WEIGHTS)
@@ -69,8 +92,14 @@ def main(data: Path, steps: int, threads: int, checkpoint: Path, output: Path) -
     torch.manual_seed(0)
     network = Detector().to(memory_format=torch.channels_last).train()
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
+    _unstride(network)
     learning = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(learning, RATE, weight_decay=0.03, fused=True)
+    backbone = {p for stage in (network.eighth, network.sixteenth, network.coarsest) for p in stage.parameters()}
+    groups = [
+        {"params": [p for p in learning if p not in backbone], "share": 1},
+        {"params": [p for p in learning if p in backbone], "share": PRETRAINED_SHARE},
+    ]
+    optimiser = torch.optim.AdamW(groups, RATE, weight_decay=0.05, fused=True)
     parts, done = {"network": network, "average": average, "optimiser": optimiser}, 0
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
     if checkpoint.exists():
@@ -80,7 +109,8 @@ def main(data: Path, steps: int, threads: int, checkpoint: Path, output: Path) -
             part.load_state_dict(state[name])
     sampler, compiled, recent = Sampler(data, seed=done), torch.compile(network), torch.zeros(3)
     for step in range(done + 1, steps + 1):
-        optimiser.param_groups[0]["lr"] = RATE * min(step / 100, 1, 0.01 + (steps - step) / (0.6 * steps))
+        for group in optimiser.param_groups:
+            group["lr"] = RATE * group["share"] * min(step / 100, 1, 0.01 + (steps - step) / (0.6 * steps))
         crops, heat, trust, boxes, pull, maps, weights = map(torch.from_numpy, sampler.batch(BATCH))
         with torch.autocast("cpu", torch.bfloat16):
             centres, sides, logits = compiled(crops.permute(0, 3, 1, 2).float())

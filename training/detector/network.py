@@ -1,4 +1,6 @@
-"""Five stages of MobileNetV3, a pyramid down to stride 4, and one head for every map."""
+"""MobileNetV3, attention along floors and bays, a pyramid down to stride 4, and one head for every map."""
+
+from itertools import zip_longest
 
 import timm
 import torch
@@ -8,6 +10,7 @@ from torch.nn import functional
 from index.detect.fused.layout import KINDS, MAPS
 
 BACKBONE = "mobilenetv3_large_100.ra_in1k"
+CHANNELS, HEADS = 96, 3  # at stride 16
 
 
 def _convolution(inputs: int, outputs: int, size: int = 3, dilation: int = 1) -> nn.Sequential:
@@ -17,6 +20,34 @@ def _convolution(inputs: int, outputs: int, size: int = 3, dilation: int = 1) ->
     )
 
 
+def _silent(layer: nn.Conv2d | nn.Linear) -> nn.Module:
+    """A branch that starts at zero leaves the pretrained features as they are until it has something to add."""
+    for parameter in layer.parameters():
+        nn.init.zeros_(parameter)
+    return layer
+
+
+class AxialAttention(nn.Module):
+    """Each cell consults its whole row, then its whole column: a floor and a bay repeat one window."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ask = nn.ModuleList(
+            nn.Sequential(nn.LayerNorm(CHANNELS), nn.Linear(CHANNELS, 3 * CHANNELS)) for _ in range(2)
+        )
+        self.answer = nn.ModuleList(_silent(nn.Linear(CHANNELS, CHANNELS)) for _ in range(2))
+
+    def forward(self, features: Tensor) -> Tensor:
+        cells = features.permute(0, 2, 3, 1)
+        for ask, answer in zip(self.ask, self.answer, strict=True):
+            batch, lines, length, _ = cells.shape
+            query, key, value = ask(cells).reshape(batch * lines, length, 3 * HEADS, -1).transpose(1, 2).chunk(3, 1)
+            # Written out, since the fused operator learns ten times slower on a CPU.
+            heard = (query @ key.transpose(2, 3) * (CHANNELS // HEADS) ** -0.5).softmax(3) @ value
+            cells = (cells + answer(heard.transpose(1, 2).reshape(batch, lines, length, CHANNELS))).transpose(1, 2)
+        return cells.permute(0, 3, 1, 2)
+
+
 class Detector(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -24,10 +55,19 @@ class Detector(nn.Module):
         # The first stages see the most pixels and have the least to learn: frozen, they cost a third.
         self.frozen = nn.Sequential(backbone.conv_stem, backbone.bn1, *backbone.blocks[:2]).requires_grad_(False)
         self.eighth, self.sixteenth = backbone.blocks[2], nn.Sequential(*backbone.blocks[3:5])
-        self.narrow = _convolution(112, 96, 1)
+        self.coarsest, self.down32 = backbone.blocks[5], _silent(nn.Conv2d(160, CHANNELS, 1))
+        # The gradients of wide or strided depthwise filters would take a CPU half of each step.
+        for layer in backbone.modules():
+            if isinstance(layer, nn.Conv2d) and layer.groups > 1 and (layer.kernel_size[0] > 3 or layer.stride[0] > 1):
+                layer.requires_grad_(False)
+        self.narrow, self.attention = _convolution(112, CHANNELS, 1), nn.ModuleList(AxialAttention() for _ in range(2))
         # Dilations reach the neighbouring windows, which often decide what a doubtful one is.
-        self.context = nn.ModuleList(_convolution(96, 96, dilation=dilation) for dilation in (1, 2, 4))
-        self.down16, self.side8, self.mix8 = _convolution(96, 64, 1), _convolution(40, 64, 1), _convolution(64, 64)
+        self.context = nn.ModuleList(_convolution(CHANNELS, CHANNELS, dilation=dilation) for dilation in (1, 2, 4))
+        self.down16, self.side8, self.mix8 = (
+            _convolution(CHANNELS, 64, 1),
+            _convolution(40, 64, 1),
+            _convolution(64, 64),
+        )
         self.down8, self.side4 = _convolution(64, 32, 1), _convolution(24, 32, 1)
         self.mix4 = nn.Sequential(_convolution(32, 48), _convolution(48, 32))
         self.head = nn.Conv2d(32, 5 * len(KINDS) + len(MAPS), 1)
@@ -46,9 +86,12 @@ class Detector(nn.Module):
         """Logits of the centres, logarithms of the side distances, logits of the maps."""
         quarter = self.frozen((pixels - self.mean) / self.deviation)
         eighth = self.eighth(quarter)
-        features = self.narrow(self.sixteenth(eighth))
-        for block in self.context:
+        sixteenth = self.sixteenth(eighth)
+        wide = functional.interpolate(self.down32(self.coarsest(sixteenth)), scale_factor=2.0)
+        features = self.narrow(sixteenth) + wide[..., : sixteenth.shape[2], : sixteenth.shape[3]]
+        for block, attention in zip_longest(self.context, self.attention):
             features = features + block(features)
+            features = attention(features) if attention else features
         features = self.mix8(functional.interpolate(self.down16(features), scale_factor=2.0) + self.side8(eighth))
         features = self.mix4(functional.interpolate(self.down8(features), scale_factor=2.0) + self.side4(quarter))
         return self.head(features).float().split([len(KINDS), 4 * len(KINDS), len(MAPS)], 1)

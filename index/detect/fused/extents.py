@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-import cv2
 import numpy as np
 
 from index.geometry import Boxes, areas, centres, lines, sizes
@@ -11,9 +10,11 @@ from retrieval.arrays import Bools, Floats
 
 SEAM = 0.45  # mean of the seam map down a column, above which two houses meet there
 OUTER_SEAM = 0.2  # beyond the last window a faint seam is enough, since no façade is cut in two by it
-# Where a wall runs up to the frame, the eaves or seam map must reach this for the wall to end there. A view of only
-# one or two floors is mostly a close view of a taller house, so it needs more. Tuned on cmp-dev and spb-dev.
-ENDS, ENDS_IN_CLOSE_VIEW = 0.12, 0.6
+AT_FRAME = 0.3  # the share of an edge that must lie on the frame, for the frame to cut it
+# There the eaves or seam map must reach this for the wall to end. It needs more in a view of only one or two floors,
+# which is mostly a close view of a taller house, and in a slanted view, which nobody can crop to a wall's edge.
+# Tuned on the three dev sets.
+ENDS, ENDS_IN_DOUBT = 0.08, 0.6
 THROUGH_WINDOWS = 0.18  # share of an edge that is glazing, above which the frame cuts windows
 
 
@@ -44,11 +45,11 @@ def _span(share: Floats, low: float, high: float) -> tuple[int, int]:
 
 
 def _cut_edges(
-    box: tuple[int, int, int, int], maps: dict[str, Floats], wall: Bools, shown: Bools, windows: Boxes
+    box: tuple[int, int, int, int], maps: dict[str, Floats], wall: Bools, windows: Boxes, is_slanted: bool
 ) -> tuple[str, ...]:
     x0, y0, x1, y1 = box
     side = float(np.median(np.sqrt(areas(windows))))
-    open_wall = wall & ~cv2.erode(shown.astype(np.uint8), np.ones((5, 5), np.uint8), borderValue=0).astype(bool)
+    open_wall = wall & (maps["inside"] < 0.9)
     inner, cut, is_close = np.s_[y0:y1, x0:x1], [], len(lines(windows, 1)) <= 2
     for name, turns, marker in (("top", 0, "eaves"), ("right", 1, "seam"), ("bottom", 2, None), ("left", 3, "seam")):
         # Each edge is turned to the top, and judged where the wall begins in each column.
@@ -56,19 +57,20 @@ def _cut_edges(
         columns = np.flatnonzero(turned.any(0))
         first = turned.argmax(0)[columns]
         at_frame = np.rot90(open_wall[inner], turns)[first, columns]
-        if at_frame.mean() < 0.5:
+        if at_frame.mean() < AT_FRAME:
             continue
         band = (first + np.arange(max(round(side / 2), 2))[:, None]).clip(0, len(turned) - 1)
         through_windows = np.rot90(maps["glazing"][inner], turns)[band[1], columns].mean() > THROUGH_WINDOWS
-        needed = ENDS_IN_CLOSE_VIEW if name == "top" and is_close else ENDS
+        needed = ENDS_IN_DOUBT if is_slanted or (name == "top" and is_close) else ENDS
+        band, columns = band[:, at_frame], columns[at_frame]
         ends = marker is None or np.rot90(maps[marker][inner], turns)[band, columns].max(0).mean() > needed
         if through_windows or not ends:
             cut.append(name)
     return tuple(cut)
 
 
-def extents(maps: dict[str, Floats], shown: Bools, windows: Boxes) -> list[Extent]:
-    """All in the cells of a head-on view. `shown` marks the cells that the photo covers."""
+def extents(maps: dict[str, Floats], shown: Bools, windows: Boxes, is_slanted: bool) -> list[Extent]:
+    """All in the cells of a head-on view. `shown` marks the plane's cells, and the map `inside` those off the frame."""
     wall = (maps["wall"] > 0.5) & shown
     for left, top, right, bottom in windows.clip(0):
         wall[int(top) : int(np.ceil(bottom)), int(left) : int(np.ceil(right))] = True
@@ -83,6 +85,6 @@ def extents(maps: dict[str, Floats], shown: Bools, windows: Boxes) -> list[Exten
         share = wall[y0:y1, start:end].sum(0) / np.maximum(shown[y0:y1, start:end].sum(0), 1)
         x0, x1 = (start + x for x in _span(share, low[0] - start, high[0] - start))
         if wall[y0:y1, x0:x1].any():
-            cut = _cut_edges((x0, y0, x1, y1), maps, wall, shown, own)
+            cut = _cut_edges((x0, y0, x1, y1), maps, wall, own, is_slanted)
             found.append(Extent(np.array([x0, y0, x1, y1], float), float(wall[y0:y1, x0:x1].mean()), cut))
     return found

@@ -2,23 +2,25 @@
 
 Three of its rules each propose boxes: a row is a copy of another, a window repeats at even steps, and one
 half mirrors the other. A proposal counts by how well its rule holds where the wall can be seen, and a
-small perceptron, which `training.hidden` fits, weighs the rules against each other.
+small perceptron, which `training.hidden` fits, weighs the rules against each other. The network makes guesses of its
+own, from what shows around the cover, and the two opinions are added.
 """
 
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from index.detect.fused.network import Scored, suppress
+from index.detect.fused.network import Scored, box_means, sigmoid, suppress
 from index.geometry import Boxes, areas, centres, in_line, iou, lines, overlap, sizes
 from retrieval.arrays import Bools, Floats
 
 # Tuned on cmp-dev behind generated foliage.
 COVERED = 0.5  # of a box, for it to be out of sight
-ENOUGH = (0.9, 0.92)  # the chance that a place needs; then that for one which follows from inferred windows
+SAY = np.array([0.25, 1])  # of the rules' chance and the network's score
+ENOUGH = (0.45, 0.37)  # what a place needs; then what it needs once the surest have joined the pattern
+FREE = 0.15  # of a place, that another opening may overlap
 MOST_WINDOWS = 1000  # on one façade; the work grows with their square
 RULES = ("next row", "further row", "step across", "step down", "mirror", "central mirror")
 WEIGHTS = Path(__file__).parents[1] / "weights" / "hidden.npz"
@@ -79,7 +81,7 @@ def proposals(windows: Boxes, size: tuple[float, float], covered: IsCovered) -> 
         [np.tile(np.eye(len(RULES))[RULES.index(rule)] * (vote + 0.02), (len(own), 1)) for rule, own, vote in made]
     )
     kept = np.flatnonzero((boxes >= 0).all(1) & (boxes <= size * 2).all(1) & covered(boxes))
-    kept = kept[(overlap(boxes[kept], windows) < 0.15 * areas(boxes[kept])[:, None]).all(1)]
+    kept = kept[(overlap(boxes[kept], windows) < FREE * areas(boxes[kept])[:, None]).all(1)]
     boxes, votes = boxes[kept], votes[kept]
     agreeing = iou(suppress(Scored(boxes, votes.sum(1)), 0.6).boxes, boxes) > 0.5
     weights = agreeing * votes.sum(1)
@@ -117,24 +119,39 @@ def _logits(evidence: Floats) -> Floats:
 
 
 def coverage(cover: Floats, size: tuple[float, float]) -> IsCovered:
-    table, last = cv2.integral((cover > 0.5).astype(np.uint8)), cover.shape[::-1] * 2
-
-    def covered(boxes: Boxes) -> Bools:
-        cells = boxes * np.divide(last, size * 2)
-        x0, y0, x1, y1 = cells.round().clip(0, last).astype(int).T
-        return table[y1, x1] - table[y0, x1] - table[y1, x0] + table[y0, x0] > COVERED * areas(cells)
-
-    return covered
+    mask, to_cells = (cover > 0.5).astype(np.float32), np.divide(cover.shape[::-1] * 2, size * 2)
+    return lambda boxes: box_means(mask, boxes * to_cells) > COVERED
 
 
-def expected(windows: Boxes, others: Boxes, size: tuple[float, float], cover: Floats) -> Boxes:
-    """All in a façade's pixels. `others` are its doors and shops, and `cover` maps what stands before its wall."""
+def _by_rules(windows: Boxes, size: tuple[float, float], covered: IsCovered) -> Scored:
+    if not 3 <= len(windows) <= MOST_WINDOWS:
+        return Scored(windows[:0], np.zeros(0))
+    places, evidence = proposals(windows, size, covered)
+    return Scored(places, sigmoid(_logits(evidence)))
+
+
+def _opinions(ruled: Scored, guessed: Scored) -> tuple[Boxes, Floats]:
+    """The places that either the rules or the network propose, with the score that each of them gives."""
+    meeting = iou(ruled.boxes, guessed.boxes) > 0.5
+    guesses = meeting * guessed.scores
+    votes = ruled.scores[:, None] + 1e-9
+    shared = (votes * ruled.boxes + guesses @ guessed.boxes) / (votes + guesses.sum(1, keepdims=True))
+    alone = guessed[meeting.sum(0) == 0]
+    scores = np.r_[np.c_[ruled.scores, guesses.max(1, initial=0)], np.c_[0 * alone.scores, alone.scores]]
+    return np.vstack([shared, alone.boxes]), scores
+
+
+def expected(windows: Boxes, guessed: Scored, others: Boxes, size: tuple[float, float], cover: Floats) -> Boxes:
+    """All in a façade's pixels.
+
+    `guessed` are the network's covered windows, `others` the doors and shops, and `cover` maps what stands before
+    the wall.
+    """
     covered, known = coverage(cover, size), windows
-    if not (3 <= len(windows) <= MOST_WINDOWS and (cover > 0.5).any()):
-        return windows[:0]
-    for least in ENOUGH:
-        places, evidence = proposals(known, size, covered)
-        judged = Scored(places, 1 / (1 + np.exp(-_logits(evidence))))
-        free = (overlap(places, others) < 0.15 * areas(places)[:, None]).all(1)
+    guessed = guessed[covered(guessed.boxes)]
+    for least in ENOUGH if (cover > 0.5).any() else ():
+        places, scores = _opinions(_by_rules(known, size, covered), guessed)
+        judged = Scored(places, scores @ SAY)
+        free = (overlap(places, np.vstack([known, others])) < FREE * areas(places)[:, None]).all(1)
         known = np.vstack([known, suppress(judged[free & (judged.scores >= least)], 0.05).boxes])
     return known[len(windows) :]

@@ -8,14 +8,19 @@ import cv2
 import numpy as np
 
 from index.detect.fused.layout import KINDS, MAPS, PADDING, SIDE_UNIT, STRIDE
-from index.geometry import Boxes, iou, sizes
+from index.geometry import Boxes, areas, iou, sizes
 from retrieval.arrays import Floats, Picture
 from retrieval.network import run_network
 
 WEIGHTS = Path(__file__).parents[1] / "weights" / "detector.onnx"
 FAINTEST = 0.08  # weaker centres are never promoted
 TILE, SEAM = 1280, 128  # larger pictures go through in overlapping tiles, which bounds the memory
-SHOP_SHARE = 0.3  # of a weaker shop front's score, which goes to the window in its place; best F1 on the dev sets
+# Tuned on the dev sets.
+SHOP_SHARE = 0.6  # of a weaker shop front's score, which goes to the window in its place
+GLAZING_SAY, USUAL_GLAZING = (
+    1.1,
+    0.6,
+)  # logits gained by the likelihood map's mean over a box, and that mean for no gain
 BORDER = 16  # the network's coarsest stride
 
 
@@ -37,8 +42,20 @@ class Scene:
     scale: float  # the network's pixels to one of the photo's
 
 
-def _sigmoid(logits: Floats) -> Floats:
+def sigmoid(logits: Floats) -> Floats:
     return 1 / (1 + np.exp(-logits.clip(-30, 30)))
+
+
+def logit(chances: Floats) -> Floats:
+    return np.log(chances / (1 - chances))
+
+
+def box_means(layer: Floats, boxes: Boxes) -> Floats:
+    """A map's mean over each box, which is in its cells. Beyond the map it counts as 0."""
+    table = cv2.integral(layer, sdepth=cv2.CV_64F)
+    whole = np.c_[np.floor(boxes[:, :2] + 0.5), np.maximum(np.floor(boxes[:, 2:] + 0.5), np.floor(boxes[:, :2] + 1.5))]
+    x0, y0, x1, y1 = whole.clip(0, layer.shape[::-1] * 2).astype(int).T
+    return (table[y1, x1] - table[y0, x1] - table[y1, x0] + table[y0, x0]) / areas(whole)
 
 
 def _spans(length: int) -> list[tuple[int, int, int, int]]:
@@ -75,19 +92,21 @@ def suppress(found: Scored, most_overlap: float) -> Scored:
 
 
 def windows_of(scene: Scene) -> Scored:
-    """The windows, settled against the other kinds, with which the network shares out a doubtful box's score."""
+    """The windows, weighed by the likelihood map, and against the other kinds that share a doubtful box's score."""
     windows = scene.found["window"]
     door, shop = (
         ((iou(windows.boxes, scene.found[kind].boxes) > least) * scene.found[kind].scores).max(1, initial=0)
         for kind, least in (("door", 0.5), ("shop", 0.6))
     )
     scores = np.minimum(windows.scores + SHOP_SHARE * shop * (windows.scores > shop), 0.99)
-    return Scored(windows.boxes, np.where(door > scores, scores / 2, scores))
+    scores = np.where(door > scores, scores / 2, scores).clip(1e-6)
+    glazing = box_means(scene.maps["glazing"], windows.boxes * scene.scale / STRIDE)
+    return Scored(windows.boxes, sigmoid(logit(scores) + GLAZING_SAY * (glazing - USUAL_GLAZING)))
 
 
 def _boxes(logits: Floats, sides: Floats) -> Scored:
     """A box at each peak, as the mean of what the cells around the peak say."""
-    heat = _sigmoid(logits)
+    heat = sigmoid(logits)
     row, column = np.nonzero((heat >= FAINTEST) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8))))
     down, across = np.mgrid[-1:2, -1:2].reshape(2, 9)
     rows, columns = (
@@ -112,5 +131,5 @@ def look(picture: Picture, size: tuple[int, int], mirrored: bool = False) -> Sce
             boxes[:, [0, 2]] = size[0] - boxes[:, [2, 0]]
         peaks = Scored(boxes, peaks.scores)
         found[kind] = suppress(peaks[sizes(peaks.boxes).min(1) >= 2], 0.3)
-    maps = _sigmoid(maps[..., ::-1] if mirrored else maps)
+    maps = sigmoid(maps[..., ::-1] if mirrored else maps)
     return Scene(found, dict(zip(MAPS, maps, strict=True)), 1 / to_photo[0])

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from index.detect.fused.network import Scored
+from index.detect.fused.network import Scored, logit, sigmoid
 from index.geometry import Boxes, sizes
 from retrieval.arrays import Floats
 
 # All tuned together, for the best F1 on the three dev sets.
-THRESHOLD = 0.45
-PROMOTION, DEMOTION = 0.2, 0.05  # in logits
+THRESHOLD = 0.41
+PROMOTION, DEMOTION = 0.4, 0.15  # in logits
 TOLERANCE = 0.14  # of a window's size: how far a copy's edges may be off
 SNAP = 0.05  # the same, for edges to be drawn together
 CERTAIN = 0.55  # a box with this score stays a window, whatever stands around it
@@ -35,8 +35,7 @@ def _weigh(found: Scored) -> Scored:
         boxes[:, axis::2] = pull @ found.boxes[:, axis::2] / pull.sum(1, keepdims=True)
     # Standing alone counts against a box only as far as the façade's sure windows stand together.
     regular = float(np.sum(support * belief) / 2 / (belief.sum() + 1))
-    logits = np.log(scores / (1 - scores)) + PROMOTION * support - DEMOTION * 2 * regular
-    weighed = 1 / (1 + np.exp(-logits))
+    weighed = sigmoid(logit(scores) + PROMOTION * support - DEMOTION * 2 * regular)
     return Scored(boxes, np.where(scores >= CERTAIN, np.maximum(weighed, scores), weighed))
 
 

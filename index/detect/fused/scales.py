@@ -11,7 +11,7 @@ from retrieval.arrays import Floats, Picture
 
 FIRST_PIXELS = 448**2
 MOST_PIXELS = 12e6
-BEST_SIDE = 44  # of a window, in the network's pixels: best F1 on the dev sets
+BEST_SIDE = 54  # of a window, in the network's pixels: best F1 on the dev sets
 SPREAD = 0.8  # how fast trust in a look falls with the log of a box's distance from that size
 SURE = 0.3  # boxes with a lower score say nothing of the scale
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from index.detect.fused.hidden import expected
-from index.detect.fused.network import Scored
+from index.detect.fused.network import Scored, box_means
 from index.detect.fused.regularity import THRESHOLD, regularise
 from index.figures import with_figures
 from index.findings import quads_of
@@ -24,6 +24,12 @@ def boxes_of(findings, state="window"):
 
 def f1(truth, found):
     return 2 * len(pair_up(iou(truth, found), 0.5)) / (len(truth) + len(found))
+
+
+def plant(picture, centre, rng):
+    for _ in range(3000):
+        place, leaf = centre + rng.uniform(-1, 1, 2) * (60, 75), np.array([60, 105, 45]) * rng.uniform(0.4, 1.5)
+        cv2.circle(picture, place.astype(int).tolist(), 4, leaf.tolist(), -1)
 
 
 def grid(rows, columns):
@@ -95,11 +101,7 @@ def test_no_building_gives_no_windows(cells):
 def test_a_window_behind_a_tree_is_hidden():
     drawn, rng = demo.draw_facade(np.random.default_rng(3), demo.STYLES[0], 5, 6), np.random.default_rng(0)
     picture, behind = drawn.picture.copy(), bounds(drawn.quads)[[14]]
-    for _ in range(3000):
-        place = behind.reshape(2, 2).mean(0) + rng.uniform(-1, 1, 2) * (60, 75)
-        cv2.circle(
-            picture, place.astype(int).tolist(), 4, (np.array([60, 105, 45]) * rng.uniform(0.4, 1.5)).tolist(), -1
-        )
+    plant(picture, behind.reshape(2, 2).mean(0), rng)
     found = look(picture)
     assert f1(behind, boxes_of(found, "hidden")) == 1
     assert found.walls[0].figures.window_count == look(drawn.picture).walls[0].figures.window_count
@@ -108,7 +110,42 @@ def test_a_window_behind_a_tree_is_hidden():
 def test_plain_wall_gets_no_hidden_window():
     cover = np.zeros((56, 64), np.float32)
     cover[50:, :6] = 1
-    assert not len(expected(np.delete(grid(4, 6), 8, 0), np.zeros((0, 4)), (640, 560), cover))
+    gap = Scored(grid(4, 6)[[8]], np.array([0.9]))
+    assert not len(expected(np.delete(grid(4, 6), 8, 0), gap, np.zeros((0, 4)), (640, 560), cover))
+
+
+def test_a_tree_before_a_blank_wall_hides_nothing():
+    drawn, rng = demo.draw_facade(np.random.default_rng(3), demo.STYLES[0], 4, 4), np.random.default_rng(0)
+    between = int(bounds(drawn.quads)[1, 2]) + 35
+    blank = drawn.picture[:, between - 4 : between + 4]
+    picture = np.hstack([drawn.picture[:, :between], *[blank] * 40, drawn.picture[:, between:]])
+    plant(picture, np.array([between + 160, len(picture) / 2]), rng)
+    assert not len(boxes_of(look(picture), "hidden"))
+
+
+def test_the_network_alone_may_expect_a_window_under_cover():
+    guessed = Scored(grid(1, 3), np.array([0.7, 0.1, 0.7]))
+    found = expected(np.zeros((0, 4)), guessed, grid(1, 3)[[2]], (400, 200), np.ones((20, 40), np.float32))
+    assert found.tolist() == grid(1, 1).tolist()  # the second is too faint, and the third is a door
+
+
+def test_box_means_agree_with_slicing():
+    rng = np.random.default_rng(0)
+    layer, starts = rng.random((30, 40), np.float32), rng.integers(0, 20, (25, 2))
+    boxes = np.c_[starts, starts + rng.integers(1, 10, (25, 2))]
+    assert box_means(layer, boxes + 0.2) == pytest.approx([layer[y0:y1, x0:x1].mean() for x0, y0, x1, y1 in boxes])
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_a_slanted_wall_that_runs_out_of_the_frame_gives_no_ratio(side):
+    drawn = demo.draw_facade(np.random.default_rng(2), demo.STYLES[0], 4, 7, turn=1)
+    boxes = bounds(drawn.quads)
+    pier = int(boxes[1, 2] + boxes[2, 0]) // 2 if side == "left" else int(boxes[4, 2] + boxes[5, 0]) // 2
+    (whole,), (part,) = (
+        look(picture).walls
+        for picture in (drawn.picture, drawn.picture[:, pier:] if side == "left" else drawn.picture[:, :pier])
+    )
+    assert (whole.cut, part.cut, part.figures.window_to_wall) == ((), (side,), None)
 
 
 def test_the_pattern_promotes_and_demotes():
