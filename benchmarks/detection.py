@@ -15,6 +15,8 @@ from index.recipe import Recipe
 from retrieval.arrays import Bools, Picture
 from training.sets import Labelled, read_set
 
+DRAWS = 3  # of foliage for each photo; single draws differ by ten points
+
 
 def detect(picture: Picture, states: tuple[str, ...] = ("window",), grammar: bool = True) -> Boxes:
     found = find_windows(Pixels(picture, picture.shape[1::-1]), Recipe(), grammar=grammar)
@@ -64,7 +66,7 @@ def measure(data: Path) -> list[Figure]:
         without, with_it = (f1((p.boxes(), detect(p.picture(), grammar=on)) for p in photos) for on in (False, True))
         figures.append(at_least(f"{name}: F1 with the grammar, against F1 without", with_it, round(without, 1)))
     rng = np.random.default_rng(0)
-    covered = ((photo, *behind_foliage(photo, rng)) for photo in read_set(data / "cmp-dev"))
+    covered = ((photo, *behind_foliage(photo, rng)) for photo in read_set(data / "cmp-dev") * DRAWS)
     recall, precision = recovery(
         (p.boxes(), detect(picture, ("window", "hidden")), mask) for p, picture, mask in covered
     )

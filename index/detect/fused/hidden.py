@@ -16,10 +16,10 @@ from index.detect.fused.network import Scored, box_means, sigmoid, suppress
 from index.geometry import Boxes, areas, centres, in_line, iou, lines, overlap, sizes
 from retrieval.arrays import Bools, Floats
 
-# Tuned on cmp-dev behind generated foliage.
+# Tuned on cmp-dev behind generated foliage, for 90% precision, on other draws than those reported.
 COVERED = 0.5  # of a box, for it to be out of sight
-SAY = np.array([0.25, 1])  # of the rules' chance and the network's score
-ENOUGH = (0.45, 0.37)  # what a place needs; then what it needs once the surest have joined the pattern
+SAY = np.array([0.15, 1])  # of the rules' chance and the network's score
+ENOUGH = (0.49, 0.41)  # what a place needs; then what it needs once the surest have joined the pattern
 FREE = 0.15  # of a place, that another opening may overlap
 MOST_WINDOWS = 1000  # on one façade; the work grows with their square
 RULES = ("next row", "further row", "step across", "step down", "mirror", "central mirror")
