@@ -126,9 +126,13 @@ class Facade(_Bound):
     def wall(self) -> Wall:
         return self._wall  # type: ignore[attr-defined]
 
+    @property
+    def notation(self) -> str:
+        return self._model  # type: ignore[attr-defined]
+
     @cached_property
     def model(self) -> grammar.Model:
-        return grammar.parse(self._model)  # type: ignore[attr-defined]
+        return grammar.parse(self.notation)
 
     @property
     def windows(self) -> list[Window]:

@@ -40,8 +40,7 @@ def _facade(record: Facade) -> Json:
 
 
 def facades(records: Sequence[Facade]) -> list[Json]:
-    revision = library().revision
-    return [_facade(record) | {"model_svg": pictures.model_svg(record, revision)} for record in records]
+    return [_facade(record) | {"model_svg": pictures.model_svg(record)} for record in records]
 
 
 def whole_facade(record: Facade) -> Json:
@@ -82,7 +81,6 @@ def crops(ids: Sequence[int]) -> list[Json]:
 
 def windows(records: Sequence[Window]) -> list[Json]:
     """Each with its photo, its façade, and that façade's model with it marked."""
-    revision = library().revision
     homes = {f.id: f for f in library().facades().with_ids({r.facade_id for r in records if r.facade_id})}
     photos = {p.id: photo(p) for p in library().photos().with_ids({r.photo_id for r in records})}
 
@@ -92,7 +90,7 @@ def windows(records: Sequence[Window]) -> list[Json]:
             "photo": photos.get(record.photo_id),
             "facade": home and _facade(home),
             "facade_box": home and home.box_of(record),
-            "model_svg": home and pictures.model_svg(home, revision, record),
+            "model_svg": home and pictures.model_svg(home, record),
         }
 
     return [in_place(record) for record in records]

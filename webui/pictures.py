@@ -93,6 +93,6 @@ def of_map(facade: Facade, name: str) -> Served:
     return Served(f"/api/facades/{facade.id}/maps/{name}.png", version, make, "image/png")
 
 
-def model_svg(facade: Facade, revision: int, marked: Window | None = None) -> str:
-    key = "model", facade.id, marked and marked.id, revision
+def model_svg(facade: Facade, marked: Window | None = None) -> str:
+    key = "model", facade.id, facade.notation, facade.corners, facade.size, marked and marked.corners
     return site().cache.get(key, lambda: facade.svg(marked=marked).encode()).decode()
