@@ -1,7 +1,7 @@
 """Finding a glazing pattern among real windows at least 48 pixels wide, beside DINOv2-small with an SVM.
 
 `glazing.json` holds annotation ids from the dev sets. They were model-labelled from contact sheets before any
-ranking was seen. The peer needs the `train` extra; without it, there is nothing to compare and no figure.
+ranking was seen. The peer needs the `bench` extra; without it, there is nothing to compare and no figure.
 """
 
 import json
@@ -81,7 +81,7 @@ class Peer:
 
 def measure(data: Path) -> list[Figure]:
     if not (find_spec("torch") and find_spec("transformers")):
-        print("glazing: skipped, because DINOv2 needs the `train` extra", file=sys.stderr)
+        print("glazing: skipped, because DINOv2 needs the `bench` extra", file=sys.stderr)
         return []
     crops, patterns = labelled_crops(data)
     with product(window_vectors(*describe(crops))) as fit:
