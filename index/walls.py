@@ -40,10 +40,10 @@ def head_on(scene: Scene, name: str, photo_size: tuple[int, int], homography: Fl
 
 
 def _inside(planes: list[Plane], size: tuple[int, int], cells: tuple[int, int]) -> Floats:
-    """A map of where a wall can be seen to end: on some plane, and clear of the frame."""
+    """A map of where a wall can be seen to end: on some plane, and two cells clear of the frame, where maps fade."""
     to_cells = scaling(*np.divide(cells, size))
     shown = np.any([replace(plane, homography=to_cells, size=cells).mask() for plane in planes], 0)
-    return cv2.erode(shown.astype(np.uint8), np.ones((3, 3), np.uint8), borderValue=0).astype(np.float32)
+    return cv2.erode(shown.astype(np.uint8), np.ones((5, 5), np.uint8), borderValue=0).astype(np.float32)
 
 
 def _walls_of(plane: Plane, scene: Scene, size: tuple[int, int], windows: Quads) -> list[Wall]:
