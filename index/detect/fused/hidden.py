@@ -119,8 +119,8 @@ def _logits(evidence: Floats) -> Floats:
 
 
 def coverage(cover: Floats, size: tuple[float, float]) -> IsCovered:
-    mask, to_cells = (cover > 0.5).astype(np.float32), np.divide(cover.shape[::-1] * 2, size * 2)
-    return lambda boxes: box_means(mask, boxes * to_cells) > COVERED
+    means, to_cells = box_means((cover > 0.5).astype(np.float32)), np.divide(cover.shape[::-1] * 2, size * 2)
+    return lambda boxes: means(boxes * to_cells) > COVERED
 
 
 def _by_rules(windows: Boxes, size: tuple[float, float], covered: IsCovered) -> Scored:
@@ -147,9 +147,11 @@ def expected(windows: Boxes, guessed: Scored, others: Boxes, size: tuple[float, 
     `guessed` are the network's covered windows, `others` the doors and shops, and `cover` maps what stands before
     the wall.
     """
+    if not (cover > 0.5).any():
+        return windows[:0]
     covered, known = coverage(cover, size), windows
     guessed = guessed[covered(guessed.boxes)]
-    for least in ENOUGH if (cover > 0.5).any() else ():
+    for least in ENOUGH:
         places, scores = _opinions(_by_rules(known, size, covered), guessed)
         judged = Scored(places, scores @ SAY)
         free = (overlap(places, np.vstack([known, others])) < FREE * areas(places)[:, None]).all(1)

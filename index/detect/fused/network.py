@@ -1,5 +1,6 @@
 """One pass of the detector network over a picture."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -17,11 +18,9 @@ FAINTEST = 0.08  # weaker centres are never promoted
 TILE, SEAM = 1280, 128  # larger pictures go through in overlapping tiles, which bounds the memory
 # Tuned on the dev sets.
 SHOP_SHARE = 0.6  # of a weaker shop front's score, which goes to the window in its place
-GLAZING_SAY, USUAL_GLAZING = (
-    1.1,
-    0.6,
-)  # logits gained by the likelihood map's mean over a box, and that mean for no gain
-BORDER = 16  # the network's coarsest stride
+GLAZING_SAY = 1.1  # logits gained by the likelihood map's mean over a box
+USUAL_GLAZING = 0.6  # the mean that gains nothing
+BORDER = 16  # the network takes sides that are multiples of this
 
 
 @dataclass(frozen=True)
@@ -50,12 +49,17 @@ def logit(chances: Floats) -> Floats:
     return np.log(chances / (1 - chances))
 
 
-def box_means(layer: Floats, boxes: Boxes) -> Floats:
-    """A map's mean over each box, which is in its cells. Beyond the map it counts as 0."""
+def box_means(layer: Floats) -> Callable[[Boxes], Floats]:
+    """Gives a map's mean over boxes, which are in its cells. Beyond the map it counts as 0."""
     table = cv2.integral(layer, sdepth=cv2.CV_64F)
-    whole = np.c_[np.floor(boxes[:, :2] + 0.5), np.maximum(np.floor(boxes[:, 2:] + 0.5), np.floor(boxes[:, :2] + 1.5))]
-    x0, y0, x1, y1 = whole.clip(0, layer.shape[::-1] * 2).astype(int).T
-    return (table[y1, x1] - table[y0, x1] - table[y1, x0] + table[y0, x0]) / areas(whole)
+
+    def means(boxes: Boxes) -> Floats:
+        starts = np.floor(boxes[:, :2] + 0.5)
+        whole = np.c_[starts, np.maximum(np.floor(boxes[:, 2:] + 0.5), starts + 1)]
+        x0, y0, x1, y1 = whole.clip(0, layer.shape[::-1] * 2).astype(int).T
+        return (table[y1, x1] - table[y0, x1] - table[y1, x0] + table[y0, x0]) / areas(whole)
+
+    return means
 
 
 def _spans(length: int) -> list[tuple[int, int, int, int]]:
@@ -100,7 +104,7 @@ def windows_of(scene: Scene) -> Scored:
     )
     scores = np.minimum(windows.scores + SHOP_SHARE * shop * (windows.scores > shop), 0.99)
     scores = np.where(door > scores, scores / 2, scores).clip(1e-6)
-    glazing = box_means(scene.maps["glazing"], windows.boxes * scene.scale / STRIDE)
+    glazing = box_means(scene.maps["glazing"])(windows.boxes * scene.scale / STRIDE)
     return Scored(windows.boxes, sigmoid(logit(scores) + GLAZING_SAY * (glazing - USUAL_GLAZING)))
 
 

@@ -133,7 +133,7 @@ def test_box_means_agree_with_slicing():
     rng = np.random.default_rng(0)
     layer, starts = rng.random((30, 40), np.float32), rng.integers(0, 20, (25, 2))
     boxes = np.c_[starts, starts + rng.integers(1, 10, (25, 2))]
-    assert box_means(layer, boxes + 0.2) == pytest.approx([layer[y0:y1, x0:x1].mean() for x0, y0, x1, y1 in boxes])
+    assert box_means(layer)(boxes + 0.2) == pytest.approx([layer[y0:y1, x0:x1].mean() for x0, y0, x1, y1 in boxes])
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
