@@ -95,10 +95,13 @@ class Listing(ABC, Generic[Record]):
                 return {}  # the walk soon fills a page, and those indexes would bring all their rows to be sorted
         return helpers
 
+    def _few_pass(self, connection: Connection) -> bool:
+        return self.is_filtered and _count(connection, self.passing().limit(FEW)) < FEW
+
     def _stretches(self, connection: Connection) -> list[AnySelect]:
         """Queries for the ids, whose answers, one after another, are the list."""
         stretches = self._order.stretches
-        if self.is_filtered and _count(connection, self.passing().limit(FEW)) < FEW:
+        if self._few_pass(connection):
             few = Where([self.table.c.id.in_(self.passing().correlate(None))], self._where({}).links)
             return [self._select(few & part.where.unindexed()).order_by(*part.keys) for part in stretches]
         many = replace(self._where(self._helpers(connection)), links=[]) & self._where(self._filters).unindexed()
@@ -125,18 +128,13 @@ class Listing(ABC, Generic[Record]):
         return records
 
     def __iter__(self) -> Iterator[Record]:
-        if self._is_sorted:
-            with self._library.store.reading() as connection:
-                ids = np.concatenate([all_ids(connection, stretch) for stretch in self._stretches(connection)])
-            yield from self.with_ids(map(int, ids))
+        with self._library.store.reading() as connection:
+            at_once = self._is_sorted or self._few_pass(connection)
+            ids = [all_ids(connection, stretch) for stretch in self._stretches(connection)] if at_once else []
+        if at_once:
+            yield from self.with_ids(map(int, np.concatenate(ids)))
             return
         key, last = self.table.c.id, 0
-        if self.is_filtered:
-            with self._library.store.reading() as connection:
-                first = connection.scalars(self.passing().limit(FEW)).all()
-            if len(first) < FEW:
-                yield from self.with_ids(sorted(first))
-                return
         while True:
             following = self.passing_among(key > last).order_by(key).limit(BATCH).correlate(None)
             batch = self._fetch(self._having(following).order_by(key))
