@@ -108,7 +108,7 @@ def windows_of(scene: Scene) -> Scored:
     return Scored(windows.boxes, sigmoid(logit(scores) + GLAZING_SAY * (glazing - USUAL_GLAZING)))
 
 
-def _boxes(logits: Floats, sides: Floats) -> Scored:
+def peaks(logits: Floats, sides: Floats) -> Scored:
     """A box at each peak, as the mean of what the cells around the peak say."""
     heat = sigmoid(logits)
     row, column = np.nonzero((heat >= FAINTEST) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8))))
@@ -129,11 +129,10 @@ def look(picture: Picture, size: tuple[int, int], mirrored: bool = False) -> Sce
     centres, sides, maps = np.split(outputs, [len(KINDS), 5 * len(KINDS)])
     to_photo, found = np.tile(np.divide(size, picture.shape[1::-1]), 2), {}
     for number, kind in enumerate(KINDS):
-        peaks = _boxes(centres[number], sides[4 * number : 4 * number + 4])
-        boxes = (peaks.boxes * to_photo).clip(0, np.tile(size, 2))
+        seen = peaks(centres[number], sides[4 * number : 4 * number + 4])
+        boxes = (seen.boxes * to_photo).clip(0, np.tile(size, 2))
         if mirrored:
             boxes[:, [0, 2]] = size[0] - boxes[:, [2, 0]]
-        peaks = Scored(boxes, peaks.scores)
-        found[kind] = suppress(peaks[sizes(peaks.boxes).min(1) >= 2], 0.3)
+        found[kind] = suppress(Scored(boxes, seen.scores)[sizes(boxes).min(1) >= 2], 0.3)
     maps = sigmoid(maps[..., ::-1] if mirrored else maps)
     return Scene(found, dict(zip(MAPS, maps, strict=True)), 1 / to_photo[0])

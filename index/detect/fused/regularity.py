@@ -15,11 +15,11 @@ CERTAIN = 0.55  # a box with this score stays a window, whatever stands around i
 MOST_BOXES = 1500  # weighed together; more are taken in bands, since each pair is compared
 
 
-def _copies(boxes: Boxes, axis: int, tolerance: float) -> Floats:
+def copies(boxes: Boxes, others: Boxes, axis: int, tolerance: float) -> Floats:
     """From 0 to 1, how nearly each pair is one window repeated in a column (axis 0) or a row (axis 1)."""
-    spans = (sizes(boxes)[:, None] + sizes(boxes)) / 2
-    off = np.abs(boxes[:, None, axis::2] - boxes[:, axis::2]).max(2) / spans[..., axis]
-    unlike = np.abs(sizes(boxes)[:, None, 1 - axis] - sizes(boxes)[:, 1 - axis]) / spans[..., 1 - axis]
+    spans = (sizes(boxes)[:, None] + sizes(others)) / 2
+    off = np.abs(boxes[:, None, axis::2] - others[:, axis::2]).max(2) / spans[..., axis]
+    unlike = np.abs(sizes(boxes)[:, None, 1 - axis] - sizes(others)[:, 1 - axis]) / spans[..., 1 - axis]
     return np.exp(-0.5 * (off / tolerance) ** 2 - 0.5 * (unlike / (2 * TOLERANCE)) ** 2)
 
 
@@ -28,10 +28,10 @@ def _weigh(found: Scored) -> Scored:
     belief = ((scores - 0.3) / 0.3).clip(0, 1)
     support = np.zeros(len(boxes))
     for axis in (0, 1):
-        vouched = _copies(found.boxes, axis, TOLERANCE) * belief
+        vouched = copies(found.boxes, found.boxes, axis, TOLERANCE) * belief
         np.fill_diagonal(vouched, 0)
         support += 1 - np.prod(1 - 0.7 * vouched, axis=1)
-        pull = _copies(found.boxes, axis, SNAP) * scores**2
+        pull = copies(found.boxes, found.boxes, axis, SNAP) * scores**2
         boxes[:, axis::2] = pull @ found.boxes[:, axis::2] / pull.sum(1, keepdims=True)
     # Standing alone counts against a box only as far as the façade's sure windows stand together.
     regular = float(np.sum(support * belief) / 2 / (belief.sum() + 1))

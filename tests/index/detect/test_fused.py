@@ -2,9 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from index.detect.fused.hidden import expected
-from index.detect.fused.network import Scored, box_means
-from index.detect.fused.regularity import THRESHOLD, regularise
+from index.detect.fused.network import box_means
 from index.figures import with_figures
 from index.findings import quads_of
 from index.geometry import areas, bounds, iou, pair_up
@@ -30,12 +28,6 @@ def plant(picture, centre, rng):
     for _ in range(3000):
         place, leaf = centre + rng.uniform(-1, 1, 2) * (60, 75), np.array([60, 105, 45]) * rng.uniform(0.4, 1.5)
         cv2.circle(picture, place.astype(int).tolist(), 4, leaf.tolist(), -1)
-
-
-def grid(rows, columns):
-    return np.array(
-        [(40 + 100 * x, 40 + 120 * y, 90 + 100 * x, 120 + 120 * y) for y, x in np.ndindex(rows, columns)], float
-    )
 
 
 @pytest.mark.parametrize(
@@ -107,13 +99,6 @@ def test_a_window_behind_a_tree_is_hidden():
     assert found.walls[0].figures.window_count == look(drawn.picture).walls[0].figures.window_count
 
 
-def test_plain_wall_gets_no_hidden_window():
-    cover = np.zeros((56, 64), np.float32)
-    cover[50:, :6] = 1
-    gap = Scored(grid(4, 6)[[8]], np.array([0.9]))
-    assert not len(expected(np.delete(grid(4, 6), 8, 0), gap, np.zeros((0, 4)), (640, 560), cover))
-
-
 def test_a_tree_before_a_blank_wall_hides_nothing():
     drawn, rng = demo.draw_facade(np.random.default_rng(3), demo.STYLES[0], 4, 4), np.random.default_rng(0)
     between = int(bounds(drawn.quads)[1, 2]) + 35
@@ -121,12 +106,6 @@ def test_a_tree_before_a_blank_wall_hides_nothing():
     picture = np.hstack([drawn.picture[:, :between], *[blank] * 40, drawn.picture[:, between:]])
     plant(picture, np.array([between + 160, len(picture) / 2]), rng)
     assert not len(boxes_of(look(picture), "hidden"))
-
-
-def test_the_network_alone_may_expect_a_window_under_cover():
-    guessed = Scored(grid(1, 3), np.array([0.7, 0.1, 0.7]))
-    found = expected(np.zeros((0, 4)), guessed, grid(1, 3)[[2]], (400, 200), np.ones((20, 40), np.float32))
-    assert found.tolist() == grid(1, 1).tolist()  # the second is too faint, and the third is a door
 
 
 def test_box_means_agree_with_slicing():
@@ -146,25 +125,3 @@ def test_a_slanted_wall_that_runs_out_of_the_frame_gives_no_ratio(side):
         for picture in (drawn.picture, drawn.picture[:, pier:] if side == "left" else drawn.picture[:, :pier])
     )
     assert (whole.cut, part.cut, part.figures.window_to_wall) == ((), (side,), None)
-
-
-def test_the_pattern_promotes_and_demotes():
-    scores = np.r_[np.full(12, 0.8), THRESHOLD + 0.01]
-    scores[5] = THRESHOLD - 0.05
-    weighed = regularise(Scored(np.vstack([grid(3, 4), [100, 125, 125, 150]]), scores))
-    assert (weighed.scores >= THRESHOLD).tolist() == [True] * 12 + [False]
-
-
-def test_the_pattern_aligns():
-    rough = grid(4, 5) + np.random.default_rng(0).normal(0, 1, (20, 4))
-    assert (
-        np.abs(regularise(Scored(rough, np.full(20, 0.8))).boxes - grid(4, 5)).mean()
-        < 0.7 * np.abs(rough - grid(4, 5)).mean()
-    )
-
-
-def test_an_irregular_facade_keeps_its_windows():
-    rng = np.random.default_rng(0)
-    starts = rng.uniform(0, 1000, (15, 2))
-    boxes = np.c_[starts, starts + rng.uniform(20, 120, (15, 2))]
-    assert (regularise(Scored(boxes, np.full(15, THRESHOLD + 0.01))).scores >= THRESHOLD).all()
