@@ -9,13 +9,13 @@ import click
 import cv2
 import onnx
 import torch
-from torch import Tensor
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from index.detect.fused.layout import KINDS, SIDE_UNIT, STRIDE
 from training.detector.network import Detector
-from training.detector.samples import CELLS, CROP, Sampler
+from training.detector.samples import Sampler
+from training.detector.targets import CROP, box_loss, centre_loss
+from training.detector.teacher import lessons_for
 
 BATCH = 8
 RATE = 1.5e-3
@@ -23,27 +23,6 @@ PRETRAINED_SHARE = 0.3  # of the rate, for the backbone
 KIND_WEIGHTS = torch.tensor([1, 1.5, 0.6, 1, 0.8]).view(1, -1, 1, 1)
 MAP_WEIGHTS = torch.tensor([1, 0.7, 1.5, 1, 1.5]).view(1, -1, 1, 1)
 WEIGHTS = Path(__file__).parents[2] / "index/detect/weights/detector.onnx"
-
-
-def centre_loss(logits: Tensor, heat: Tensor, trust: Tensor) -> Tensor:
-    """The focal loss of CenterNet (Zhou et al. 2019), silent where a set has no labels."""
-    chance = logits.sigmoid()
-    missed = -functional.logsigmoid(logits) * (1 - chance) ** 2
-    invented = -functional.logsigmoid(-logits) * chance**2 * (1 - heat) ** 4 * trust
-    return (torch.where(heat == 1, missed, invented) * KIND_WEIGHTS).sum()
-
-
-def box_loss(sides: Tensor, boxes: Tensor, pull: Tensor) -> Tensor:
-    """Generalised IoU, on the cells near each centre."""
-    sample, kind, row, column = pull.nonzero(as_tuple=True)
-    reach = sides.reshape(-1, len(KINDS), 4, CELLS, CELLS)[sample, kind, :, row, column].clamp(max=4).exp() * SIDE_UNIT
-    centre = (torch.stack([column, row], 1) + 0.5) * STRIDE
-    low, high = centre - reach[:, :2], centre + reach[:, 2:]
-    true_low, true_high = boxes[sample, kind, :, row, column].split(2, 1)
-    shared = (high.minimum(true_high) - low.maximum(true_low)).clamp(min=0).prod(1)
-    union = (high - low).prod(1) + (true_high - true_low).prod(1) - shared
-    hull = (high.maximum(true_high) - low.minimum(true_low)).prod(1)
-    return ((2 - shared / union - union / hull) * (pull * KIND_WEIGHTS)[sample, kind, row, column]).sum()
 
 
 def _unstride(network: Detector) -> None:
@@ -107,17 +86,22 @@ def main(data: Path, steps: int, threads: int, checkpoint: Path, output: Path) -
         done = state["done"]
         for name, part in parts.items():
             part.load_state_dict(state[name])
-    sampler, compiled, recent = Sampler(data, seed=done), torch.compile(network), torch.zeros(3)
+    sampler = Sampler(data, lessons_for(data, checkpoint.with_suffix(".lessons.npz")), seed=done)
+    compiled, recent = torch.compile(network), torch.zeros(4)
     for step in range(done + 1, steps + 1):
         for group in optimiser.param_groups:
             group["lr"] = RATE * group["share"] * min(step / 100, 1, 0.01 + (steps - step) / (0.6 * steps))
-        crops, heat, trust, boxes, pull, maps, weights = map(torch.from_numpy, sampler.batch(BATCH))
+        crops, heat, trust, boxes, pull, maps, weights, taught = map(torch.from_numpy, sampler.batch(BATCH))
         with torch.autocast("cpu", torch.bfloat16):
-            centres, sides, logits = compiled(crops.permute(0, 3, 1, 2).float())
+            centres, sides, logits, features = compiled(crops.permute(0, 3, 1, 2).float())
         count = (heat == 1).sum().clamp(min=20)
-        map_loss = functional.binary_cross_entropy_with_logits(logits, maps, weights * MAP_WEIGHTS)
         losses = torch.stack(
-            [centre_loss(centres, heat, trust) / count, 4 * box_loss(sides, boxes, pull) / count, 4 * map_loss]
+            [
+                (centre_loss(centres, heat, trust) * KIND_WEIGHTS).sum() / count,
+                4 * box_loss(sides, boxes, pull * KIND_WEIGHTS) / count,
+                4 * functional.binary_cross_entropy_with_logits(logits, maps, weights * MAP_WEIGHTS),
+                3 * (taught.norm(dim=1) - (functional.normalize(features) * taught).sum(1)).mean(),
+            ]
         )
         optimiser.zero_grad()
         losses.sum().backward()

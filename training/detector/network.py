@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from index.detect.fused.layout import KINDS, MAPS
+from training.detector.teacher import FEATURES
 
 BACKBONE = "mobilenetv3_large_100.ra_in1k"
 CHANNELS, HEADS = 96, 3  # at stride 16
@@ -71,6 +72,7 @@ class Detector(nn.Module):
         self.down8, self.side4 = _convolution(64, 32, 1), _convolution(24, 32, 1)
         self.mix4 = nn.Sequential(_convolution(32, 48), _convolution(48, 32))
         self.head = nn.Conv2d(32, 5 * len(KINDS) + len(MAPS), 1)
+        self.imitation = nn.Sequential(_convolution(112 + CHANNELS, 192, 1), nn.Conv2d(192, FEATURES, 1))
         nn.init.normal_(self.head.weight, std=0.01)
         nn.init.zeros_(self.head.bias)
         nn.init.constant_(self.head.bias[: len(KINDS)], -4)
@@ -83,7 +85,7 @@ class Detector(nn.Module):
         return self
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
-        """Logits of the centres, logarithms of the side distances, logits of the maps."""
+        """Logits of the centres, logarithms of the sides, logits of the maps; in training, the imitated features."""
         quarter = self.frozen((pixels - self.mean) / self.deviation)
         eighth = self.eighth(quarter)
         sixteenth = self.sixteenth(eighth)
@@ -92,6 +94,7 @@ class Detector(nn.Module):
         for block, attention in zip_longest(self.context, self.attention):
             features = features + block(features)
             features = attention(features) if attention else features
+        imitated = (self.imitation(torch.cat([sixteenth, features], 1)).float(),) if self.training else ()
         features = self.mix8(functional.interpolate(self.down16(features), scale_factor=2.0) + self.side8(eighth))
         features = self.mix4(functional.interpolate(self.down8(features), scale_factor=2.0) + self.side4(quarter))
-        return self.head(features).float().split([len(KINDS), 4 * len(KINDS), len(MAPS)], 1)
+        return self.head(features).float().split([len(KINDS), 4 * len(KINDS), len(MAPS)], 1) + imitated
