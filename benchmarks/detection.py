@@ -1,26 +1,31 @@
-"""What the grammar adds to the network: F1 with and without it, and windows recovered behind foliage."""
+"""The default method: F1 with and without the grammar, windows recovered behind foliage, and terraces taken apart."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from benchmarks.figure import Figure, at_least
-from index.findings import quads_of
+from index.findings import Findings, quads_of
 from index.geometry import Boxes, bounds, iou, pair_up, sizes
 from index.methods import find_windows
-from index.photos.pixels import Pixels
+from index.photos.pixels import Pixels, resized
 from index.recipe import Recipe
 from retrieval.arrays import Bools, Picture
 from training.sets import Labelled, read_set
 
+TERRACE_HEIGHT = 600
 DRAWS = 3  # of foliage for each photo; single draws differ by ten points
 
 
+def _look(picture: Picture, grammar: bool = True) -> Findings:
+    return find_windows(Pixels(picture, picture.shape[1::-1]), Recipe(), grammar=grammar)
+
+
 def detect(picture: Picture, states: tuple[str, ...] = ("window",), grammar: bool = True) -> Boxes:
-    found = find_windows(Pixels(picture, picture.shape[1::-1]), Recipe(), grammar=grammar)
-    return bounds(quads_of([opening for opening in found.openings if opening.state in states]))
+    return bounds(quads_of([opening for opening in _look(picture, grammar).openings if opening.state in states]))
 
 
 def f1(pairs: Iterable[tuple[Boxes, Boxes]]) -> float:
@@ -59,6 +64,27 @@ def recovery(cases: Iterable[tuple[Boxes, Boxes, Bools]]) -> tuple[float, float]
     return 100 * float(np.mean(recalled)), 100 * float(np.mean(right))
 
 
+def terrace(photos: Iterable[Labelled]) -> tuple[Picture, Boxes]:
+    """Façades cut out and set wall to wall, all of one height so that no eaves give them away, and their boxes."""
+    houses = []
+    for photo in photos:
+        x0, y0, x1, y1 = photo.boxes("facade")[0].clip(0).astype(int)
+        house = photo.picture()[y0:y1, x0:x1]
+        houses.append(resized(house, (TERRACE_HEIGHT * house.shape[1] // len(house), TERRACE_HEIGHT)))
+    sides = np.cumsum([0, *(house.shape[1] for house in houses)])
+    return np.hstack(houses), np.array([(left, 0, right, TERRACE_HEIGHT) for left, right in pairwise(sides)], float)
+
+
+def taken_apart(photos: list[Labelled]) -> float:
+    """The share of houses, in terraces of three, that come out as a façade of their own."""
+    single, met = [photo for photo in photos if len(photo.boxes("facade")) == 1], []
+    for start in range(len(single) // 3):
+        picture, houses = terrace(single[start :: len(single) // 3])
+        found = bounds(np.reshape([wall.outline for wall in _look(picture).walls], (-1, 4, 2)))
+        met += list(iou(houses, found).max(1, initial=0) > 0.7)
+    return 100 * float(np.mean(met))
+
+
 def measure(data: Path) -> list[Figure]:
     figures = []
     for name in ("cmp-dev", "street-dev", "spb-dev"):
@@ -74,4 +100,5 @@ def measure(data: Path) -> list[Figure]:
         *figures,
         at_least("covered windows recovered, %", recall, 80),
         at_least("precision behind foliage, %", precision, 90),
+        at_least("terraced houses taken apart, %", taken_apart(read_set(data / "cmp-dev")), 90),
     ]
