@@ -11,7 +11,7 @@ from index.geometry import Quads, bounds, iou, sizes
 METHODS = ("fused", "vracar", "haugeard", "lee")
 GIVEN = "boxes"  # the method of a photo whose windows the user gave
 # Raise it with any change of weights or code that moves windows, and the next `index` looks at each photo again.
-DETECTION_VERSION = 2
+DETECTION_VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,12 @@ import cv2
 import numpy as np
 
 from index.detect.fused.extents import extents
-from index.detect.fused.network import Scene
+from index.detect.fused.network import FITTINGS, Scene
 from index.findings import Wall, owners
 from index.geometry import Boxes, Quads, bounds, centres, corners, inscribe, project, scaling, sizes, translation
 from index.rectify import Plane
 from retrieval.arrays import Bools, Floats
 from retrieval.crops import warp
-
-FITTINGS = {"door": 0.4, "balcony": 0.3, "shop": 0.3}  # the score that each needs: best F1 on cmp-dev
 
 
 def in_plane(plane: Plane, boxes: Boxes) -> Bools:

@@ -32,6 +32,13 @@ def repaint(crop: Picture, rng: np.random.Generator) -> Picture:
     return cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL)
 
 
+def tint(crop: Picture, mask: Floats, rng: np.random.Generator) -> None:
+    """Always a change of hue, or a shadow would look the same."""
+    hue = np.cos(rng.uniform(0, 2 * np.pi) + np.arange(3) * 2 * np.pi / 3)
+    gain = np.exp(rng.uniform(0.1, 0.3) * hue + rng.uniform(-0.35, 0.2))
+    crop[:] = (crop * (1 + mask[..., None] * (gain - 1))).clip(0, 255)
+
+
 def degrade(crop: Picture, rng: np.random.Generator) -> Picture:
     """A small JPEG, enlarged, as the detector sees a photo from the web or a distant wall."""
     side = int(CROP * rng.uniform(0.33, 1))

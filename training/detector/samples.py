@@ -151,7 +151,20 @@ class Sampler:
         weights[SEAM] = shown * (np.maximum(known, seam) if is_cmp else 0.1 * known + at_frame)
         weights[COVER] = np.maximum(pasted, 1 if is_street else 0.3)
         weights[EAVES] = known if is_cmp else 1
+        if is_cmp and rng.random() < 0.14:
+            _divide(crop, maps, rng)
         return crop, heat, trust, boxes, pull, maps, weights, _taught(source, camera, is_photo * shown * (1 - pasted))
+
+
+def _divide(crop: Picture, maps: Floats, rng: np.random.Generator) -> None:
+    """Make two houses of one by repainting it from a pier on. The sets have few terraces whose floors run through."""
+    in_the_way = cv2.dilate(maps[[GLAZING, SEAM]].max((0, 1))[None], np.ones((1, 3), np.uint8))[0]
+    piers = np.flatnonzero(((in_the_way < 0.3) & (maps[WALL].mean(0) > 0.4))[10:-10]) + 10
+    if len(piers):
+        pier, plaster = rng.choice(piers), maps[WALL] * (1 - maps[GLAZING]) * (1 - maps[COVER])
+        plaster[:, :pier] = 0
+        effects.tint(crop, plaster.repeat(STRIDE, 0).repeat(STRIDE, 1), rng)
+        maps[SEAM, :, pier - 2 : pier + 2] = maps[WALL, :, pier - 2 : pier + 2]
 
 
 def _taught(source: Source, camera: Floats, is_photo: Floats) -> Floats:

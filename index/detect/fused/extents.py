@@ -8,14 +8,14 @@ import numpy as np
 from index.geometry import Boxes, areas, centres, lines, sizes
 from retrieval.arrays import Bools, Floats
 
-SEAM = 0.45  # mean of the seam map down a column, above which two houses meet there
-OUTER_SEAM = 0.2  # beyond the last window a faint seam is enough, since no façade is cut in two by it
+SEAM = 0.42  # mean of the seam map down a column, above which two houses meet there
+OUTER_SEAM = 0.13  # beyond the last window a faint seam is enough, since no façade is cut in two by it
 AT_FRAME = 0.3  # the share of an edge that must lie on the frame, for the frame to cut it
 # There the eaves or seam map must reach this for the wall to end. It needs more in a view of only one or two floors,
 # which is mostly a close view of a taller house, and in a slanted view, which nobody can crop to a wall's edge.
 # Tuned on the three dev sets.
-ENDS, ENDS_IN_DOUBT = 0.08, 0.6
-THROUGH_WINDOWS = 0.18  # share of an edge that is glazing, above which the frame cuts windows
+ENDS, ENDS_IN_DOUBT = 0.02, 0.6
+THROUGH_WINDOWS = 0.25  # share of an edge that is glazing, above which the frame cuts windows
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,11 @@ class Extent:
     cut: tuple[str, ...]
 
 
-def _strips(seam: Floats, wall: Bools, windows: Boxes) -> list[tuple[int, int]]:
+def _at_frame(wall: Bools, maps: dict[str, Floats]) -> Bools:
+    return wall & (maps["inside"] < 0.9)
+
+
+def _strips(seam: Floats, wall: Bools, needs_a_clear_seam: Bools, windows: Boxes) -> list[tuple[int, int]]:
     """Ranges of columns between seams and gaps, none of which runs through a window."""
     height = wall.sum(0)
     strength = np.where(height > 0, (seam * wall).sum(0) / np.maximum(height, 1), 1)
@@ -34,6 +38,7 @@ def _strips(seam: Floats, wall: Bools, windows: Boxes) -> list[tuple[int, int]]:
     strength[((columns > windows[:, 0] + inset) & (columns < windows[:, 2] - inset)).any(1)] = 0
     beyond = (columns[:, 0] < windows[:, 0].min(initial=np.inf)) | (columns[:, 0] > windows[:, 2].max(initial=0))
     runs = np.flatnonzero(np.diff(np.r_[0, strength > np.where(beyond, OUTER_SEAM, SEAM), 0])).reshape(-1, 2)
+    runs = runs[[strength[a:b].max() > SEAM or not needs_a_clear_seam[a:b].any() for a, b in runs]]
     cuts = [round(float(np.average(np.arange(a, b) + 0.5, weights=strength[a:b]))) for a, b in runs]
     return [(a, b) for a, b in pairwise([0, *cuts, len(height)]) if b > a]
 
@@ -49,7 +54,7 @@ def _cut_edges(
 ) -> tuple[str, ...]:
     x0, y0, x1, y1 = box
     side = float(np.median(np.sqrt(areas(windows))))
-    open_wall = wall & (maps["inside"] < 0.9)
+    open_wall = _at_frame(wall, maps)
     inner, cut, is_close = np.s_[y0:y1, x0:x1], [], len(lines(windows, 1)) <= 2
     for name, turns, marker in (("top", 0, "eaves"), ("right", 1, "seam"), ("bottom", 2, None), ("left", 3, "seam")):
         # Each edge is turned to the top, and judged where the wall begins in each column.
@@ -74,8 +79,9 @@ def extents(maps: dict[str, Floats], shown: Bools, windows: Boxes, is_slanted: b
     wall = (maps["wall"] > 0.5) & shown
     for left, top, right, bottom in windows.clip(0):
         wall[int(top) : int(np.ceil(bottom)), int(left) : int(np.ceil(right))] = True
-    found = []
-    for start, end in _strips(maps["seam"], wall, windows):
+    # A faint seam beside the frame must not end a slanted wall, which would then pass for whole.
+    needs_a_clear_seam, found = is_slanted & (_at_frame(wall, maps).sum(0) > AT_FRAME * wall.sum(0)), []
+    for start, end in _strips(maps["seam"], wall, needs_a_clear_seam, windows):
         own = windows[(centres(windows)[:, 0] >= start) & (centres(windows)[:, 0] < end)]
         if not len(own):
             continue

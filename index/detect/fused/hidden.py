@@ -16,8 +16,8 @@ from index.geometry import Boxes, iou
 from retrieval.arrays import Floats
 
 # Tuned on cmp-dev behind generated foliage, for 90% precision, on other draws than those reported.
-SAY = np.array([0.3, 0.7])  # of the judge's chance and the network's score
-ENOUGH = 0.29
+SAY = np.array([0.4, 0.6])  # of the judge's chance and the network's score
+ENOUGH = 0.38
 MOST_WINDOWS = 1000  # on one façade; the work grows with their square
 WEIGHTS = Path(__file__).parents[1] / "weights" / "hidden.npz"
 

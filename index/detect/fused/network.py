@@ -17,9 +17,10 @@ WEIGHTS = Path(__file__).parents[1] / "weights" / "detector.onnx"
 FAINTEST = 0.08  # weaker centres are never promoted
 TILE, SEAM = 1280, 128  # larger pictures go through in overlapping tiles, which bounds the memory
 # Tuned on the dev sets.
-SHOP_SHARE = 0.6  # of a weaker shop front's score, which goes to the window in its place
-GLAZING_SAY = 1.1  # logits gained by the likelihood map's mean over a box
-USUAL_GLAZING = 0.6  # the mean that gains nothing
+SHOP_SHARE = 0.8  # of a weaker shop front's score, which goes to the window in its place
+GLAZING_SAY = 2.0  # logits gained by the likelihood map's mean over a box
+USUAL_GLAZING = 0.5  # the mean that gains nothing
+FITTINGS = {"door": 0.45, "balcony": 0.25, "shop": 0.3}  # the score that each needs
 BORDER = 16  # the network takes sides that are multiples of this
 
 
@@ -103,7 +104,7 @@ def windows_of(scene: Scene) -> Scored:
         for kind, least in (("door", 0.5), ("shop", 0.6))
     )
     scores = np.minimum(windows.scores + SHOP_SHARE * shop * (windows.scores > shop), 0.99)
-    scores = np.where(door > scores, scores / 2, scores).clip(1e-6)
+    scores = np.where(door > np.minimum(scores, FITTINGS["door"]), scores / 2, scores).clip(1e-6)
     glazing = box_means(scene.maps["glazing"])(windows.boxes * scene.scale / STRIDE)
     return Scored(windows.boxes, sigmoid(logit(scores) + GLAZING_SAY * (glazing - USUAL_GLAZING)))
 

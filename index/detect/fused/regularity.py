@@ -7,8 +7,8 @@ from index.geometry import Boxes, sizes
 from retrieval.arrays import Floats
 
 # All tuned together, for the best F1 on the three dev sets.
-THRESHOLD = 0.41
-PROMOTION, DEMOTION = 0.4, 0.15  # in logits
+THRESHOLD = 0.44
+PROMOTION, DEMOTION = 0.7, 0.3  # in logits
 TOLERANCE = 0.14  # of a window's size: how far a copy's edges may be off
 SNAP = 0.05  # the same, for edges to be drawn together
 CERTAIN = 0.55  # a box with this score stays a window, whatever stands around it

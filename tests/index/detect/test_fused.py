@@ -66,6 +66,23 @@ def test_a_turned_house_gets_slanted_windows():
     assert max(abs(slope(drawn.quads[true]) - slope(quads[own])) for true, own in pairs.items()) < 0.02
 
 
+def test_terraced_neighbours_come_apart():
+    houses = [demo.draw_facade(np.random.default_rng(n), demo.STYLES[n], 4, bays) for n, bays in ((0, 4), (2, 3))]
+    beside = 130 // demo.FINE  # the sky on each side of a drawn house
+    walls = look(np.hstack([houses[0].picture[:, :-beside], houses[1].picture[:, beside:]])).walls
+    assert [(wall.figures.floors, wall.figures.bays) for wall in walls] == [(4, 4), (4, 3)]
+
+
+def test_small_windows_under_the_eaves_are_found(house):
+    picture, boxes = house.picture.copy(), bounds(house.quads).astype(int)
+    x0, y0, x1, y1 = boxes[0]
+    small = cv2.resize(picture[y0 - 4 : y1 + 4, x0 - 4 : x1 + 4], (26, 24), interpolation=cv2.INTER_AREA)
+    planted = np.array([(x - 11, 127, x + 11, 149) for x in boxes[:4, ::2].sum(1) // 2])
+    for left, top, *_ in planted:
+        picture[top - 1 : top + 23, left - 2 : left + 24] = small
+    assert f1(np.vstack([boxes, planted]), boxes_of(look(picture))) == 1
+
+
 def test_one_window_that_fills_the_frame(house):
     x0, y0, x1, y1 = bounds(house.quads)[5].astype(int)
     close = cv2.resize(house.picture[y0 - 12 : y1 + 12, x0 - 12 : x1 + 12], None, fx=10, fy=10)
