@@ -101,11 +101,11 @@ class Round:
 
     def _settle(self, ranked: Scored, depth: int) -> Scored:
         """The final order and scores, to this depth at least."""
-        by_example = self._answers.all()
+        by_company = self._space.has_twins and self._answers.all()
         if self._pool.is_scanned:
-            depth = max(depth, 2 * diffusion.HEAD) if by_example else depth
+            depth = max(depth, 2 * diffusion.HEAD) if by_company else depth
             ranked = self._pool.exactly(self._machine, np.sort(ranked.ids[:depth]))
-        if not by_example:
+        if not by_company:
             return ranked
         head, rest = np.split(ranked.ids, [diffusion.HEAD])
         order = diffusion.reorder(self._alike, self._known[: diffusion.HEAD], self._pool.vectors(head))

@@ -40,6 +40,7 @@ class Space:
     size: int
     traits: tuple[int, int] = (0, 0)  # the start and stop of the columns that are probabilities; they are appearance
     trait_odds: tuple[tuple[float, float], ...] = ()  # that each is sought, and that its absence is
+    has_twins: bool = False  # items come in groups of look-alikes, so a hit's neighbours speak for it
 
     @classmethod
     def plain(cls, size: int) -> "Space":
@@ -71,7 +72,7 @@ def _window_space() -> Space:
     )
     # What is no window is as likely sought as what is: only the labels may prefer one.
     odds = tuple((_ODDS.get(name, _PLAIN_ODDS), _ODDS[name] if name == "window" else _ABSENCE_ODDS) for name in TRAITS)
-    return Space(parts, True, sum(sizes.values()), (columns["traits"].start, stops["traits"]), odds)
+    return Space(parts, True, sum(sizes.values()), (columns["traits"].start, stops["traits"]), odds, has_twins=True)
 
 
 WINDOWS = _window_space()

@@ -189,7 +189,9 @@ def test_plain_vectors_rank_by_distance_and_learn(indexed):
     points = np.random.default_rng(0).normal(0, 5, (300, 3))
     index, sought = indexed(points, Space.plain(3)), points[:, 0] > 2
     nearest = np.argsort(np.linalg.norm(points - points[4], axis=1))
-    assert np.isin(fit(index, {4: True}).ranking(5)[0], nearest[:15]).all()
+    by_example = fit(index, {4: True})
+    assert np.isin(by_example.ranking(5)[0], nearest[:15]).all()
+    assert by_example.ranking(3)[0].tolist() == nearest[:3].tolist()
     assert precision(fit(index, session(index, sought, 6)), sought) > 0.9
 
 
