@@ -17,7 +17,7 @@ from retrieval.arrays import Bools, Picture
 from training.sets import Labelled, read_set
 
 TERRACE_HEIGHT = 600
-DRAWS = 3  # of foliage for each photo; single draws differ by ten points
+DRAWS = 3  # of foliage for each photo; single draws differ by several points
 
 
 def _look(picture: Picture, grammar: bool = True) -> Findings:
