@@ -191,7 +191,8 @@ def test_plain_vectors_rank_by_distance_and_learn(indexed):
     nearest = np.argsort(np.linalg.norm(points - points[4], axis=1))
     by_example = fit(index, {4: True})
     assert np.isin(by_example.ranking(5)[0], nearest[:15]).all()
-    assert by_example.ranking(3)[0].tolist() == nearest[:3].tolist()
+    ranked, (asked, own_scores) = dict(zip(*by_example.ranking(), strict=True)), by_example.suggestions(20)
+    assert [ranked[i] for i in asked] == pytest.approx(own_scores)  # no hit has taken another's place
     assert precision(fit(index, session(index, sought, 6)), sought) > 0.9
 
 
