@@ -9,6 +9,7 @@ from index.findings import COUNTED, Figures, Findings, Wall, owners, quads_of
 from index.geometry import Boxes, areas, overlap, sizes
 
 LAYOUT_VERSION = str(grammar.LAYOUT_VERSION)
+SIGNBOARD = 0.75  # its greatest height, in windows
 
 
 def count_floors(openings: Boxes) -> int:
@@ -25,6 +26,17 @@ def _fittings(wall: Wall, kind: str) -> Boxes:
     return wall.on_wall(wall.fittings.get(kind, np.zeros((0, 4, 2))))
 
 
+def _ground_floor(at_street: Boxes, windows: Boxes) -> Boxes:
+    """Doors and shop fronts all stand on one floor, so the tallest speaks for them.
+
+    A signboard passes for a shop front, but makes no floor between two rows of windows.
+    """
+    if len(windows):
+        is_tall = sizes(at_street)[:, 1] > SIGNBOARD * np.median(sizes(windows)[:, 1])
+        at_street = at_street[is_tall | (at_street[:, 3] > windows[:, 3].max())]
+    return at_street[np.argsort(-sizes(at_street)[:, 1])[:1]]
+
+
 def measure(wall: Wall, windows: Boxes) -> Figures:
     """`windows` are in the façade's pixels."""
     extent = np.array([0, 0, *wall.size])
@@ -32,9 +44,7 @@ def measure(wall: Wall, windows: Boxes) -> Figures:
     windows = windows[areas(windows) > 0]
     model = grammar.fit(windows / np.tile(wall.size, 2))
     shops = _fittings(wall, "shop")
-    # Doors and shop fronts all stand on one floor, so the tallest speaks for them, and a signboard adds none.
-    at_street = np.vstack([_fittings(wall, "door"), shops])
-    floors = count_floors(np.vstack([windows, at_street[np.argsort(-sizes(at_street)[:, 1])[:1]]]))
+    floors = count_floors(np.vstack([windows, _ground_floor(np.vstack([_fittings(wall, "door"), shops]), windows)]))
 
     def share(boxes: Boxes) -> float:
         return min(float(overlap(boxes, extent[None]).sum() / (areas(extent) * wall.fill)), 1.0)

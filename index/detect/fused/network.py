@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from index.detect.fused.layout import KINDS, MAPS, PADDING, SIDE_UNIT, STRIDE
-from index.geometry import Boxes, areas, iou, sizes
+from index.geometry import Boxes, areas, iou, overlap, sizes
 from retrieval.arrays import Floats, Picture
 from retrieval.network import run_network
 
@@ -96,6 +96,14 @@ def suppress(found: Scored, most_overlap: float) -> Scored:
     return found[np.array(kept, int).ravel()]
 
 
+def unnested(found: Scored) -> Scored:
+    """Of a box and one inside it, the weaker loses half its score, or a pane and its window would both count."""
+    sure = found[found.scores > 0.4]
+    nested = overlap(found.boxes, sure.boxes) > 0.7 * np.minimum(areas(found.boxes)[:, None], areas(sure.boxes))
+    beaten = (nested & (sure.scores > found.scores[:, None])).any(1)
+    return Scored(found.boxes, np.where(beaten, found.scores / 2, found.scores))
+
+
 def windows_of(scene: Scene) -> Scored:
     """The windows, weighed by the likelihood map, and against the other kinds that share a doubtful box's score."""
     windows = scene.found["window"]
@@ -106,7 +114,7 @@ def windows_of(scene: Scene) -> Scored:
     scores = np.minimum(windows.scores + SHOP_SHARE * shop * (windows.scores > shop), 0.99)
     scores = np.where(door > np.minimum(scores, FITTINGS["door"]), scores / 2, scores).clip(1e-6)
     glazing = box_means(scene.maps["glazing"])(windows.boxes * scene.scale / STRIDE)
-    return Scored(windows.boxes, sigmoid(logit(scores) + GLAZING_SAY * (glazing - USUAL_GLAZING)))
+    return unnested(Scored(windows.boxes, sigmoid(logit(scores) + GLAZING_SAY * (glazing - USUAL_GLAZING))))
 
 
 def peaks(logits: Floats, sides: Floats) -> Scored:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from index.detect.fused.hidden import expected
-from index.detect.fused.network import Scored
+from index.detect.fused.network import Scored, unnested
 from index.detect.fused.regularity import THRESHOLD, regularise
 from index.geometry import areas, iou, overlap
 
@@ -81,6 +81,11 @@ def test_the_pattern_promotes_and_demotes():
     scores[5] = THRESHOLD - 0.05
     weighed = regularise(Scored(np.vstack([grid(3, 4), [100, 125, 125, 150]]), scores))
     assert (weighed.scores >= THRESHOLD).tolist() == [True] * 12 + [False]
+
+
+def test_a_pane_inside_a_window_does_not_count_again():
+    weighed = unnested(Scored(np.vstack([grid(1, 2), [42, 42, 60, 80]]), np.array([0.8, 0.6, 0.7])))
+    assert (weighed.scores >= THRESHOLD).tolist() == [True, True, False]
 
 
 def test_the_pattern_aligns():
