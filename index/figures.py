@@ -7,6 +7,7 @@ import numpy as np
 from index import grammar
 from index.findings import COUNTED, Figures, Findings, Wall, owners, quads_of
 from index.geometry import Boxes, areas, overlap, sizes
+from retrieval.arrays import Bools
 
 LAYOUT_VERSION = str(grammar.LAYOUT_VERSION)
 SIGNBOARD = 0.75  # its greatest height, in windows
@@ -26,14 +27,17 @@ def _fittings(wall: Wall, kind: str) -> Boxes:
     return wall.on_wall(wall.fittings.get(kind, np.zeros((0, 4, 2))))
 
 
+def _is_signboard(boxes: Boxes, windows: Boxes) -> Bools:
+    """The training labels call a signboard a shop front. Its small height gives it away."""
+    return sizes(boxes)[:, 1] <= (SIGNBOARD * np.median(sizes(windows)[:, 1]) if len(windows) else 0)
+
+
 def _ground_floor(at_street: Boxes, windows: Boxes) -> Boxes:
     """Doors and shop fronts all stand on one floor, so the tallest speaks for them.
 
-    A signboard passes for a shop front, but makes no floor between two rows of windows.
+    A signboard makes no floor between two rows of windows.
     """
-    if len(windows):
-        is_tall = sizes(at_street)[:, 1] > SIGNBOARD * np.median(sizes(windows)[:, 1])
-        at_street = at_street[is_tall | (at_street[:, 3] > windows[:, 3].max())]
+    at_street = at_street[~_is_signboard(at_street, windows) | (at_street[:, 3] > windows[:, 3].max(initial=0))]
     return at_street[np.argsort(-sizes(at_street)[:, 1])[:1]]
 
 
@@ -59,7 +63,7 @@ def measure(wall: Wall, windows: Boxes) -> Figures:
         symmetry=float(model.symmetry) if len(windows) else None,
         window_to_wall=share(windows) if whole else None,
         visible_window_to_wall=share(windows),
-        shop_to_wall=share(shops) if whole else None,
+        shop_to_wall=share(shops[~_is_signboard(shops, windows)]) if whole else None,
         layout=grammar.layout_vector(model, wall.size[0] / wall.size[1]),
         layout_version=LAYOUT_VERSION,
     )

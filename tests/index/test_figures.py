@@ -21,3 +21,9 @@ CELLAR = np.array([(140, 440, 190, 465)], float)
 def test_what_makes_a_floor(windows, shop, floors):
     wall = Wall(np.eye(3), (230, 480), False, fittings={"shop": corners(shop)})
     assert measure(wall, windows).floors == floors
+
+
+def test_a_signboard_adds_nothing_to_the_shop_fronts():
+    shop, signboard = (30, 330, 200, 450), (30, 290, 200, 320)
+    wall = Wall(np.eye(3), (230, 480), False, fittings={"shop": corners(np.array([shop, signboard], float))})
+    assert measure(wall, TWO_ROWS).shop_to_wall == pytest.approx(170 * 120 / (230 * 480))
