@@ -10,7 +10,7 @@ from index.detect.fused.hidden import expected
 from index.detect.fused.network import Scene, Scored, windows_of
 from index.detect.fused.scales import survey
 from index.findings import Findings, Opening, Wall, owners, quads_of, with_aspects
-from index.geometry import Boxes, Quads, bounds, corners, project, scaling, sizes
+from index.geometry import Boxes, Quads, bounds, centres, corners, project, scaling, sizes
 from index.photos.pixels import Pixels
 from index.recipe import Recipe
 from index.rectify import Plane, find_planes, flat_plane, view
@@ -34,15 +34,23 @@ def _regular(found: Scored, quads: Quads, wall: Wall) -> list[Opening]:
     return _openings(quads + wall.in_photo(weighed.boxes) - wall.in_photo(seen), weighed.scores)
 
 
-def _hidden(seen: list[Opening], wall: Wall, planes: list[Plane], scene: Scene, size: tuple[int, int]) -> list[Opening]:
+def _pattern_of(wall: Wall, windows: Quads, planes: list[Plane]) -> Boxes:
+    """The wall's windows and its neighbours' on the same plane, which are often more of the same house."""
+    for plane in planes:
+        if in_plane(plane, bounds(wall.outline[None]))[0]:
+            windows = windows[in_plane(plane, bounds(windows)) | (owners([wall], windows) == 0)]
+    boxes = wall.on_wall(windows)
+    return boxes[(np.abs(centres(boxes) / wall.size - 0.5) < (1.5, 0.5)).all(1)]
+
+
+def _hidden(windows: Quads, wall: Wall, planes: list[Plane], scene: Scene, size: tuple[int, int]) -> list[Opening]:
     cells = max(round(wall.size[0] / COVER_CELL), 1), max(round(wall.size[1] / COVER_CELL), 1)
     cover = head_on(scene, "cover", size, scaling(*np.divide(cells, wall.size)) @ wall.homography, cells)
-    windows = wall.on_wall(quads_of([opening for opening in seen if opening.score >= regularity.THRESHOLD]))
     at_street = wall.on_wall(np.vstack([wall.fittings["door"], wall.fittings["shop"]]))
     covered = scene.found["covered"]
     covered = covered[owners([wall], corners(covered.boxes)) == 0]
     guessed = Scored(wall.on_wall(squared(covered.boxes, planes)), covered.scores)
-    hidden = wall.in_photo(expected(windows, guessed, at_street, wall.size, cover))
+    hidden = wall.in_photo(expected(_pattern_of(wall, windows, planes), guessed, at_street, wall.size, cover))
     hidden = hidden[((hidden > -1) & (hidden < np.add(size, 1))).all((1, 2))]
     return _openings(hidden, np.zeros(len(hidden)), state="hidden")
 
@@ -53,11 +61,11 @@ def _fused(pixels: Pixels, planes: list[Plane], grammar: bool = True) -> Finding
     quads = squared(found.boxes, planes)
     walls = find_walls(planes, scene, pixels.size, quads[found.scores >= regularity.THRESHOLD])
     owner = owners(walls if grammar else [], quads)
-    seen, hidden = _openings(quads[owner < 0], found.scores[owner < 0]), []
+    seen = _openings(quads[owner < 0], found.scores[owner < 0])
     for number in np.unique(owner[owner >= 0]):
-        own = _regular(found[owner == number], quads[owner == number], walls[number])
-        seen += own
-        hidden += _hidden(own, walls[number], planes, scene, pixels.size)
+        seen += _regular(found[owner == number], quads[owner == number], walls[number])
+    windows = quads_of([opening for opening in seen if opening.score >= regularity.THRESHOLD])
+    hidden = [opening for wall in walls if grammar for opening in _hidden(windows, wall, planes, scene, pixels.size)]
     sorted_out = [
         opening if opening.score >= regularity.THRESHOLD else replace(opening, state="candidate")
         for opening in seen

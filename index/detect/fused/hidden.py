@@ -12,12 +12,13 @@ import numpy as np
 
 from index.detect.fused.network import Scored, box_means, sigmoid, suppress
 from index.detect.fused.symmetries import Pattern, is_free, proposals
-from index.geometry import Boxes, iou
+from index.geometry import Boxes, areas, iou
 from retrieval.arrays import Floats
 
 # Tuned on cmp-dev behind generated foliage, for 90% precision, on other draws than those reported.
 SAY = np.array([0.4, 0.6])  # of the judge's chance and the network's score
-ENOUGH = 0.38
+BLIND_SAY, SIGHT = 0.25, 2  # the judge's added say where the network sees only cover for this many windows around
+ENOUGH = 0.39
 MOST_WINDOWS = 1000  # on one façade; the work grows with their square
 WEIGHTS = Path(__file__).parents[1] / "weights" / "hidden.npz"
 
@@ -63,5 +64,6 @@ def expected(windows: Boxes, guessed: Scored, others: Boxes, size: tuple[float, 
         return windows[:0]
     pattern = Pattern(windows, size, coverage(cover, size))
     places, scores = _opinions(_by_rules(pattern), guessed[pattern.could_hide(guessed.boxes)])
-    judged = Scored(places, scores @ SAY)
+    blind = pattern.cover(places + SIGHT * np.sqrt(areas(places))[:, None] * [-1, -1, 1, 1]) ** 3
+    judged = Scored(places, scores @ SAY + BLIND_SAY * blind * scores[:, 0])
     return suppress(judged[is_free(places, np.vstack([windows, others])) & (judged.scores >= ENOUGH)], 0.05).boxes

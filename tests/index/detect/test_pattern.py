@@ -38,8 +38,9 @@ def behind(windows, tree, size):
         (bays([40, 105, 240, 305, 440, 505, 640, 705]), (220, 140, 380, 380), (795, 640)),
         (bays([40, 120, 270, 390, 540, 620]), (100, 140, 200, 380), (710, 640)),
         (grid(25, 20), (620, 980, 1010, 1460), (2030, 3040)),
+        (grid(25, 20), (420, 620, 1610, 2420), (2030, 3040)),
     ],
-    ids=["even bays", "pairs", "uneven bays", "tower"],
+    ids=["even bays", "pairs", "uneven bays", "tower", "tower behind a wood"],
 )
 def test_the_pattern_alone_fills_what_a_tree_covers(windows, tree, size):
     gone, found = behind(windows, tree, size)
