@@ -15,6 +15,8 @@ from benchmarks.figure import Figure, show
 SPEED = ("indexing", "scale", "city", "interruptions")
 QUALITY = (
     "detection",
+    "conditions",
+    "frames",
     "rectification",
     "grammar",
     "vracar",

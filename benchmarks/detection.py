@@ -20,12 +20,12 @@ TERRACE_HEIGHT = 600
 DRAWS = 3  # of foliage for each photo; single draws differ by several points
 
 
-def _look(picture: Picture, grammar: bool = True) -> Findings:
+def look(picture: Picture, grammar: bool = True) -> Findings:
     return find_windows(Pixels(picture, picture.shape[1::-1]), Recipe(), grammar=grammar)
 
 
 def detect(picture: Picture, states: tuple[str, ...] = ("window",), grammar: bool = True) -> Boxes:
-    return bounds(quads_of([opening for opening in _look(picture, grammar).openings if opening.state in states]))
+    return bounds(quads_of([opening for opening in look(picture, grammar).openings if opening.state in states]))
 
 
 def f1(pairs: Iterable[tuple[Boxes, Boxes]]) -> float:
@@ -80,7 +80,7 @@ def taken_apart(photos: list[Labelled]) -> float:
     single, met = [photo for photo in photos if len(photo.boxes("facade")) == 1], []
     for start in range(len(single) // 3):
         picture, houses = terrace(single[start :: len(single) // 3])
-        found = bounds(np.reshape([wall.outline for wall in _look(picture).walls], (-1, 4, 2)))
+        found = bounds(np.reshape([wall.outline for wall in look(picture).walls], (-1, 4, 2)))
         met += list(iou(houses, found).max(1, initial=0) > 0.7)
     return 100 * float(np.mean(met))
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from index.geometry import Boxes, Quads, bounds, centres, corners, project, sizes
+from index.geometry import Boxes, Quads, areas, bounds, centres, corners, project, sizes
 from retrieval.arrays import Floats, Ints
 
 State = Literal["window", "hidden", "candidate", "deleted"]
@@ -87,6 +87,11 @@ class Findings:
 
 def quads_of(openings: list[Opening]) -> Quads:
     return np.array([opening.quad for opening in openings], float).reshape(-1, 4, 2)
+
+
+def main_wall(walls: list[Wall]) -> Wall | None:
+    """The one that fills the most of the photo."""
+    return max(walls, key=lambda wall: wall.fill * areas(bounds(wall.outline)), default=None)
 
 
 def owners(walls: list[Wall], quads: Quads) -> Ints:

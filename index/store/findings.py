@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Table, delete, exists, insert, select, update
 
-from index.findings import Description, Findings, Opening, Wall, owners, quads_of
-from index.geometry import areas, bounds
+from index.findings import Description, Findings, Opening, Wall, main_wall, owners, quads_of
 from index.store import tally
 from index.store.database import batches, next_revision, upsert
 from index.store.tables import (
@@ -150,8 +149,7 @@ def _window_row(opening: Opening, facade_id: int | None) -> dict[str, Any]:
 def save(connection: Connection, photo_id: int, findings: Findings) -> Findings:
     """Store walls with their figures and openings with their descriptions. They come back with ids."""
     revision, walls, openings = touch(connection, [photo_id]), findings.walls, findings.openings
-    # The main façade fills the most of the photo.
-    main = max(walls, key=lambda wall: wall.fill * areas(bounds(wall.outline)), default=None)
+    main = main_wall(walls)
     rows = [_facade_row(wall, wall is main) for wall in walls]
     with tally.changing(connection, [photo_id]):
         wall_ids = _replace_rows(connection, facades, photo_id, [wall.id for wall in walls], rows, revision)
