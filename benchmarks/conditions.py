@@ -17,17 +17,8 @@ from training.sets import Labelled, read_set
 # Every picture that scikit-image installs with itself, but for the rocket and the motorcycle, which stand by buildings.
 NO_BUILDING = (
     *("astronaut", "brick", "camera", "cat", "cell", "checkerboard", "clock", "coffee", "coins", "colorwheel", "grass"),
-    *(
-        "gravel",
-        "hubble_deep_field",
-        "immunohistochemistry",
-        "logo",
-        "microaneurysms",
-        "moon",
-        "page",
-        "retina",
-        "text",
-    ),
+    *("gravel", "hubble_deep_field", "immunohistochemistry", "logo", "microaneurysms", "moon", "page", "retina"),
+    "text",
 )
 CLOSE_SIDE = 900
 
