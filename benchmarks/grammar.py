@@ -91,7 +91,11 @@ def faithfulness(data: Path) -> list[Figure]:
     seconds = time.process_time() - start
     windows = sum(map(len, sets))
     return [
-        at_least("fit: cmp-dev windows with a terminal, %", 100 * sum(map(found_again, sets, models)) / windows, 99),
+        at_least(
+            "fit: cmp-dev windows with a terminal, %",
+            100 * sum(map(found_again, sets, models, strict=True)) / windows,
+            99,
+        ),
         at_most("fit: nodes for each window", sum(model.size for model in models) / windows, 1),
         at_most("fit: ms a façade", 1000 * seconds / len(sets), 30),
     ]

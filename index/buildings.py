@@ -34,7 +34,7 @@ class Building:
     window_to_wall_in_best_view: float | None = None
 
 
-def group_buildings(library: "Library", by: str, filters: Filters) -> list[Building]:
+def group_buildings(library: Library, by: str, filters: Filters) -> list[Building]:
     figures = (
         facades.c.id,
         facades.c.floors,

@@ -71,7 +71,7 @@ def _swapped(findings: Findings, changed: list[Opening]) -> Findings:
 class Corrections:
     """Boxes are x, y, width, height: in the façade's own pixels if a `facade_id` is given, else in the photo's."""
 
-    def __init__(self, library: "Library", photo_id: int) -> None:
+    def __init__(self, library: Library, photo_id: int) -> None:
         self._library, self._photo = library, library.photo(photo_id)
         self._size = self._photo.width, self._photo.height
         self._frame = Wall(np.eye(3), self._size, rectified=False)
@@ -220,7 +220,7 @@ class Corrections:
         """Say how many metres lie between two points, given in the façade's own pixels."""
         try:
             scale = float(metres) / math.dist(*np.array([start, end], float).reshape(2, 2))
-        except (TypeError, ValueError, ZeroDivisionError, OverflowError):
+        except TypeError, ValueError, ZeroDivisionError, OverflowError:
             scale = math.nan
         if not 1e-6 < scale < 1e3:
             raise BadInput("A known length needs two different points, each as x and y, and metres above 0.")

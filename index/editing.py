@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def edit(
-    library: "Library",
+    library: Library,
     photo_id: int,
     change: Callable[[Findings], Findings],
     record: Callable[[Connection, Findings, Findings], None] = lambda *_: None,

@@ -3,15 +3,15 @@
 Coordinates are continuous: the top left pixel covers (0, 0) to (1, 1).
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from index.errors import BadInput
 from retrieval.arrays import Bools, Floats
 
-Boxes: TypeAlias = Floats  # (n, 4) as x0, y0, x1, y1
-Quads: TypeAlias = Floats  # (n, 4, 2), clockwise from the top left corner
+type Boxes = Floats  # (n, 4) as x0, y0, x1, y1
+type Quads = Floats  # (n, 4, 2), clockwise from the top left corner
 
 
 def corners(boxes: Boxes) -> Quads:
@@ -109,7 +109,7 @@ def from_xywh(box: Any, size: tuple[float, float]) -> Floats:
     """A user's x, y, width, height as a box, cut to a picture of this size."""
     try:
         x, y, width, height = map(float, box)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise BadInput(f"A box is four numbers, x, y, width and height, not {box!r}.") from None
     cut = np.array([x, y, x + width, y + height]).clip(0, np.tile(size, 2))
     if not (np.isfinite([x, y, width, height]).all() and sizes(cut).min() >= 1):

@@ -146,7 +146,7 @@ class Run:
                 link(connection, file, row.id, self.store.folder)
             return row
 
-    def _finish(self, job: Job, result: "Analysis | BadInput") -> None:
+    def _finish(self, job: Job, result: Analysis | BadInput) -> None:
         copies = self._copies.pop(job.file.hash)
         if not isinstance(result, BadInput) and _has_changed(job.file):
             result = BadInput("it changed while it was being read")
@@ -164,7 +164,7 @@ class Run:
         self.report.unchanged += len(copies) - 1
         self.progress(self.report)
 
-    def _save(self, connection: Connection, job: Job, analysis: "Analysis") -> int:
+    def _save(self, connection: Connection, job: Job, analysis: Analysis) -> int:
         key = to_key(job.file.path, self.store.folder)
         same_bytes = select(photos).join(hashes).where(hashes.c.hash == job.file.hash)
         same_pixels = select(photos).join(files).where(files.c.path == key, photos.c.pixels == analysis.pixels)

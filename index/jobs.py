@@ -31,7 +31,7 @@ def stamp_of(path: Path) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
-def run(job: Job) -> "Analysis | BadInput":
+def run(job: Job) -> Analysis | BadInput:
     """Errors come back as results, so that a raised one always means a dead worker."""
     try:
         load_numba_without_blas()

@@ -61,7 +61,7 @@ class Library:
     def close(self) -> None:
         self.store.engine.dispose()
 
-    def __enter__(self) -> "Library":
+    def __enter__(self) -> Library:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -225,7 +225,7 @@ class Library:
         """The latest first."""
         return self.searches.latest(offset, limit)
 
-    def explain(self, window_id: int | Session, other_id: int) -> "Explanation":
+    def explain(self, window_id: int | Session, other_id: int) -> "Explanation":  # noqa: UP037 (for inspect)
         """Why two windows are alike. Given a session, why that window is a hit in it."""
         from index.search.explanation import explain
 

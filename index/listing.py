@@ -112,7 +112,7 @@ class Windows(Listing[Window]):
     table, noun = windows, "window"
     states: tuple[str, ...] = ("window",)
 
-    def including(self, hidden: bool = False, candidates: bool = False) -> "Windows":
+    def including(self, hidden: bool = False, candidates: bool = False) -> Windows:
         self.states = ("window",) + ("hidden",) * bool(hidden) + ("candidate",) * bool(candidates)
         return self
 

@@ -7,7 +7,7 @@ find them and they are sorted. If many do, the order's index is walked until the
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, ClassVar, overload
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Table, func, select
@@ -24,7 +24,6 @@ from index.store.where import Where
 if TYPE_CHECKING:
     from index.library import Library
 
-Record = TypeVar("Record", Photo, Facade, Window)
 BATCH = 1000
 FEW = 2000  # rows, which take a few milliseconds to find and sort
 NO_END = 2**62
@@ -34,12 +33,12 @@ def _count(connection: Connection, rows: AnySelect) -> int:
     return connection.execute(select(func.count()).select_from(rows.subquery())).scalar_one()
 
 
-class Listing(ABC, Generic[Record]):
+class Listing[Record: (Photo, Facade, Window)](ABC):
     table: ClassVar[Table]
     noun: ClassVar[str]
 
     def __init__(
-        self, library: "Library", filters: Filters | None = None, sort: str | None = None, vectors: bool = False
+        self, library: Library, filters: Filters | None = None, sort: str | None = None, vectors: bool = False
     ) -> None:
         self._library, self._filters, self._vectors = library, filters or {}, vectors
         self.is_filtered = bool(filters)

@@ -20,7 +20,7 @@ class GivenBoxes:
     size: tuple[float, float] | None  # of the picture that they were drawn on, if the file says; (1, 1) for shares
 
     @staticmethod
-    def joined(parts: list["GivenBoxes"]) -> "GivenBoxes":
+    def joined(parts: list[GivenBoxes]) -> GivenBoxes:
         """The boxes of several copies of one photo, each box once."""
         first = parts[0]
         quads = first.quads

@@ -26,7 +26,7 @@ Corners = tuple[tuple[float, float], ...]  # clockwise from top left
 class _Bound:
     """Holds its library outside its fields, which tables would copy."""
 
-    _library: "Library"
+    _library: Library
 
 
 @dataclass
@@ -42,11 +42,11 @@ class Photo(_Bound):
     fields: dict[str, str]
 
     @property
-    def windows(self) -> list["Window"]:
+    def windows(self) -> list[Window]:
         return list(self._library.windows(photo_id=self.id))
 
     @property
-    def facades(self) -> list["Facade"]:
+    def facades(self) -> list[Facade]:
         return list(self._library.facades(photo_id=self.id))
 
     def jpeg(self) -> bytes:
@@ -69,7 +69,7 @@ class Window(_Bound):
     corrected: bool
 
     @property
-    def facade(self) -> "Facade | None":
+    def facade(self) -> Facade | None:
         return None if self.facade_id is None else self._library.facade(self.facade_id)
 
     @property

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import ColumnElement, Connection, select, union
+from sqlalchemy import ColumnElement, Connection, select, union_all
 
 from index.describing import VERSION
 from index.editing import edit
@@ -24,15 +24,16 @@ def stale_photos(connection: Connection) -> list[int]:
     stale = select(descriptions.c.window_id).where(_other_than(descriptions.c.version, VERSION))
     of_windows = select(windows.c.photo_id).where(windows.c.id.in_(stale))
     of_facades = select(facades.c.photo_id).where(_other_than(facades.c.layout_version, LAYOUT_VERSION))
-    return sorted(connection.scalars(union(of_windows, of_facades)))
+    # For a plain UNION, SQLite would walk every façade in the order of its photo.
+    return sorted(set(connection.scalars(union_all(of_windows, of_facades))))
 
 
-def refresh_photos(library: "Library", photo_ids: list[int]) -> None:
+def refresh_photos(library: Library, photo_ids: list[int]) -> None:
     for photo_id in photo_ids:
         edit(library, photo_id, lambda findings: findings)
 
 
-def refresh(library: "Library", progress: Callable[[int, int], None], stop: threading.Event) -> dict[int, str]:
+def refresh(library: Library, progress: Callable[[int, int], None], stop: threading.Event) -> dict[int, str]:
     """Gives the photos that could not be refreshed, each with the cause."""
     with library.store.reading() as connection:
         due = stale_photos(connection)

@@ -12,11 +12,10 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, wait
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from index.errors import BadInput, MuntinError
 
-Job = TypeVar("Job")
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
     "1",
@@ -96,12 +95,12 @@ class Cluster:
         self._client.close()
 
 
-def in_order(
+def in_order[Job](
     workers: Local | Cluster,
     function: Callable[[Job], Any],
     jobs: Iterable[Job],
     stop: threading.Event,
-) -> Generator[tuple[Job, Any], None, None]:
+) -> Generator[tuple[Job, Any]]:
     """Each job with its result, in the jobs' order. A job that kills its worker gets a BadInput as its result."""
 
     def finished(future: Future[Any]) -> bool:

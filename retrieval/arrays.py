@@ -1,11 +1,11 @@
 """Names for the arrays that pass between stages."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
-Picture: TypeAlias = NDArray[Any]  # uint8, (height, width, 3), RGB
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Bools = NDArray[np.bool_]
+type Picture = NDArray[Any]  # uint8, (height, width, 3), RGB

@@ -60,7 +60,7 @@ class Graph:
         return _HEADER.pack(count, *self.size) + self.segments.astype("<f2").tobytes() + pairs.tobytes()
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "Graph":
+    def from_bytes(cls, stored: bytes) -> Graph:
         count, width, height = _HEADER.unpack_from(stored)
         end = _HEADER.size + 8 * count
         pairs = np.stack(np.triu_indices(count, 1), 1)

@@ -42,7 +42,7 @@ class Machine:
         direction[mix.traits] = self.slopes
         return direction
 
-    def scaled(self, factor: float, shift: float) -> "Machine":
+    def scaled(self, factor: float, shift: float) -> Machine:
         gain = np.float32(factor)
         return Machine(
             self.mix, self.supports, gain * self.coefficients, gain * self.slopes, factor * self.bias + shift

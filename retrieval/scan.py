@@ -17,7 +17,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,7 +30,6 @@ SCAN_ROWS = 1 << 17  # a thread's share of a scan at one time
 NEAR_BYTES = 8192  # reading through a gap this small is cheaper than another read
 ROOM = 16  # the codes' file grows by this share of itself, so that one map serves many updates
 _KINDS = ("present", "codes", "vectors")
-_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class _Manifest:
 class Snapshot:
     """The index's files, as long as they were at one revision. Any thread may read it."""
 
-    def __init__(self, folder: Path, manifest: _Manifest, earlier: "Snapshot | None" = None) -> None:
+    def __init__(self, folder: Path, manifest: _Manifest, earlier: Snapshot | None = None) -> None:
         self.manifest = manifest
         self.present: Bools = np.zeros(0, bool)
         self._codes: NDArray[np.int8] = np.zeros((0, manifest.size), np.int8)
@@ -173,7 +172,7 @@ class ScanIndex:
                 raise ValueError("the scan index holds vectors of another size")
             if not reuse or manifest != self.snapshot.manifest:
                 self.snapshot = Snapshot(self.folder, manifest, self.snapshot)
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             self.snapshot = Snapshot(self.folder, _Manifest(self.space.size))
 
     def _start_afresh(self) -> _Manifest:
@@ -208,7 +207,7 @@ def _runs(ids: Ints, step: int, longest: int) -> Iterator[tuple[int, int, int, i
     return zip(starts.tolist(), stops.tolist(), ids[starts].tolist(), spans.tolist(), strict=True)
 
 
-def _patiently(action: Callable[[], _Result]) -> _Result:
+def _patiently[Result](action: Callable[[], Result]) -> Result:
     """Windows refuses to replace a file while it is read, and to read it while it is replaced."""
     for _ in range(50):
         with suppress(PermissionError):

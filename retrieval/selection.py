@@ -26,7 +26,7 @@ def preselect(scores: Floats, boundary: float, count: int) -> Ints:
 def precision_costs(distances: Floats, to_known: Floats, answers: Bools) -> Floats:
     """Step 3. Favour an item whose own likeness to the labelled ones ranks them with high average precision."""
     hits = answers[np.argsort(-to_known, axis=1, kind="stable")]
-    precision = (hits * hits.cumsum(1) / np.arange(1, len(answers) + 1)).sum(1) / max(answers.sum(), 1)
+    precision = (hits * hits.cumsum(1) / np.arange(1, len(answers) + 1)).sum(1) / max(int(answers.sum()), 1)
     return distances * (1.5 - precision)
 
 

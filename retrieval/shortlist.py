@@ -25,7 +25,7 @@ class Scored:
     scores: Floats
 
     @classmethod
-    def sorting(cls, ids: Ints, scores: Floats) -> "Scored":
+    def sorting(cls, ids: Ints, scores: Floats) -> Scored:
         order = np.argsort(-scores, kind="stable")
         return cls(ids[order], scores[order])
 

@@ -41,7 +41,7 @@ class Landmarks:
     unweighted: list[Graph]  # met without the orientation weight, which hides the spacing of parallel segments
 
     @cached_property
-    def bundles(self) -> dict[bool, list["Bundle"]]:
+    def bundles(self) -> dict[bool, list[Bundle]]:
         from retrieval.kernels.struct import bundles
 
         return {True: bundles(self.weighted), False: bundles(self.unweighted, orientation=False)}

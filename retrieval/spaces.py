@@ -43,7 +43,7 @@ class Space:
     has_twins: bool = False  # items come in groups of look-alikes, so a hit's neighbours speak for it
 
     @classmethod
-    def plain(cls, size: int) -> "Space":
+    def plain(cls, size: int) -> Space:
         """Vectors of one part, compared by Euclidean distance."""
         return cls((Part("whole", "structure", slice(0, size), 1, 1),), bounded=False, size=size)
 

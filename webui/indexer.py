@@ -31,7 +31,7 @@ class Progress:
     def done(self) -> int:
         return self.indexed + self.unchanged + len(self.failed)
 
-    def plus(self, report: Report) -> "Progress":
+    def plus(self, report: Report) -> Progress:
         return replace(
             self,
             total=self.total + report.total,

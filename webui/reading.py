@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from flask import request
 
@@ -12,7 +12,6 @@ from webui.site import MEGABYTE
 
 JSON_LIMIT = 2 * MEGABYTE
 MOST_LISTED = 200  # items in one answer
-T = TypeVar("T")
 KINDS = {list: "a list", dict: "an object", str: "text", bool: "true or false"}
 
 
@@ -34,7 +33,7 @@ def body(*required: str, optional: tuple[str, ...] = ()) -> dict[str, Any]:
     return parsed(request.get_data(), required, optional)
 
 
-def of_kind(name: str, value: Any, kind: type[T]) -> T:
+def of_kind[T](name: str, value: Any, kind: type[T]) -> T:
     if not isinstance(value, kind):
         raise BadInput(f"The {name} must be {KINDS[kind]}, not {value!r}.")
     return value

@@ -52,7 +52,7 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))  # IPv4 first
         return socket.create_server(address[:2], family=family)  # type: ignore[arg-type]
-    except (socket.gaierror, UnicodeError):
+    except socket.gaierror, UnicodeError:
         cause = "no such host is known"
     except OSError as error:
         causes = {

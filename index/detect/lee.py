@@ -19,5 +19,6 @@ def candidates(rgb: Picture) -> Boxes:
     grey, back = working_picture(rgb)
     rows = smooth(np.abs(gradient(grey, BETA, 1)).mean(1), SMOOTHING)
     columns = smooth(np.abs(gradient(grey, BETA, 0)).mean(0), SMOOTHING)
-    boxes = [(x0, y0, x1, y1) for y0, y1 in peaks(rows, rows.mean()) for x0, x1 in peaks(columns, columns.mean())]
+    across, down = (peaks(profile, float(profile.mean())) for profile in (rows, columns))
+    boxes = [(x0, y0, x1, y1) for y0, y1 in across for x0, x1 in down]
     return snap(boxes, grey) * back

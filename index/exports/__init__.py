@@ -44,7 +44,7 @@ def _is_export(folder: Path) -> bool:
     return mark.is_file() and mark.read_text(encoding="utf-8") == _contents(folder)
 
 
-def _check(library: "Library", target: Path, is_folder: bool, overwrite: bool) -> None:
+def _check(library: Library, target: Path, is_folder: bool, overwrite: bool) -> None:
     if not os.path.lexists(target) or (is_folder and target.is_dir() and not any(target.iterdir())):
         return
     if not overwrite:
@@ -57,7 +57,7 @@ def _check(library: "Library", target: Path, is_folder: bool, overwrite: bool) -
 
 
 def _write(
-    library: "Library", output: str | os.PathLike[str], is_folder: bool, overwrite: bool, write: Callable[[Path], None]
+    library: Library, output: str | os.PathLike[str], is_folder: bool, overwrite: bool, write: Callable[[Path], None]
 ) -> Path:
     target = absolute(output)
     try:
@@ -81,7 +81,7 @@ def export(selection: Selection, format: str, output: str | os.PathLike[str], ov
 
 
 def export_matches(
-    library: "Library", session: "Session", format: str, output: str | os.PathLike[str], overwrite: bool
+    library: Library, session: Session, format: str, output: str | os.PathLike[str], overwrite: bool
 ) -> Path:
     write = OF_MATCHES[one_of("format", format, OF_MATCHES)]
     return _write(library, output, False, overwrite, lambda path: write(library, session, path))

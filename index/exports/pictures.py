@@ -26,7 +26,7 @@ def _name(item: Window | Facade, ending: str) -> str:
     return f"{stem}-{'window' if isinstance(item, Window) else 'facade'}-{item.id}{ending}"
 
 
-def sharpest(library: "Library", items: Iterable[Window | Facade]) -> Iterator[tuple[Window | Facade, Picture]]:
+def sharpest(library: Library, items: Iterable[Window | Facade]) -> Iterator[tuple[Window | Facade, Picture]]:
     """Each item with its picture from the photo's file, not from the thumbnails."""
     pixels_of = lru_cache(2)(library.pictures.pixels)
     for item in items:
@@ -36,7 +36,7 @@ def sharpest(library: "Library", items: Iterable[Window | Facade]) -> Iterator[t
             yield item, pixels_of(item.photo_id).crops(item.opening.quad[None], [item.opening.aspect], LONGEST)[0]
 
 
-def _write_all(library: "Library", items: Iterable[Window | Facade], folder: Path) -> None:
+def _write_all(library: Library, items: Iterable[Window | Facade], folder: Path) -> None:
     for item, picture in sharpest(library, items):
         (folder / _name(item, ".jpg")).write_bytes(to_jpeg(picture, QUALITY))
 
@@ -54,7 +54,7 @@ def elevations(selection: Selection, path: Path) -> None:
         (path / _name(facade, ".svg")).write_text(facade.svg(1000), encoding="utf-8")
 
 
-def zipped_matches(library: "Library", session: "Session", path: Path) -> None:
+def zipped_matches(library: Library, session: Session, path: Path) -> None:
     found = session.matches()
     with zipfile.ZipFile(path, "w") as archive:
         for folder, ids in (("confirmed", found.confirmed_ids), ("predicted", found.predicted_ids)):

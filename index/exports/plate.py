@@ -40,7 +40,7 @@ def _write(page: Image.Image, place: tuple[int, int], text: str, size: int, widt
     ImageDraw.Draw(page).text(place, text, (shade,) * 3, _font(size))
 
 
-def plate(library: "Library", session: "Session", path: Path) -> None:
+def plate(library: Library, session: Session, path: Path) -> None:
     found = session.matches()
     if not 0 < len(found) <= MOST_MATCHES:
         raise BadInput(

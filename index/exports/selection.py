@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Selection:
-    library: "Library"
+    library: Library
     filters: dict[str, Any]
     hidden: bool
     candidates: bool

@@ -64,7 +64,7 @@ def _write_csv(path: Path, columns: Iterable[str], fields: Iterable[str], rows: 
             writer.writerow(_inert(_plain(cell)) for cell in cells)
 
 
-def _window_rows(library: "Library", found: Iterable[Window]) -> Iterator[Cells]:
+def _window_rows(library: Library, found: Iterable[Window]) -> Iterator[Cells]:
     photo_of, facade_of = lru_cache(64)(library.photo), lru_cache(64)(library.facade)
     for window in found:
         metres: list[float | None] = [None, None]
@@ -90,7 +90,7 @@ def buildings(selection: Selection, path: Path) -> None:
     _write_csv(path, (field.name for field in dataclasses.fields(Building)), [], map(vars, found))
 
 
-def matches(library: "Library", session: "Session", path: Path) -> None:
+def matches(library: Library, session: Session, path: Path) -> None:
     found, of_windows = session.matches(), session.subject == "windows"
     confirmed = set(found.confirmed_ids)
     rows = (

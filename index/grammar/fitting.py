@@ -6,7 +6,7 @@ It uses the paper's general rule: a split may have any number of parts, and a fl
 """
 
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,7 +31,7 @@ class Tile(NamedTuple):
     error: float = 0.0  # a bound on how far those windows are from it, as in TOLERANCE
 
 
-Strip: TypeAlias = list[Tile]
+type Strip = list[Tile]
 
 
 def fit(boxes: Boxes) -> Model:

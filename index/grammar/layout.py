@@ -37,7 +37,7 @@ def layout_vector(model: Model, aspect: float) -> Floats:
         return np.zeros(LAYOUT_SIZE, np.float32)
     # Under the root, a rare kind of window says as much as a common one, and it is what tells two grids apart.
     parts = [
-        weight * np.sqrt(counts.ravel() / max(counts.sum(), 1e-9))
+        weight * np.sqrt(counts.ravel() / max(float(counts.sum()), 1e-9))
         for weight, counts in zip(HISTOGRAM_WEIGHTS, histograms(boxes).values(), strict=True)
     ]
     return np.concatenate([*parts, figures(model, boxes) * FIGURE_WEIGHTS]).astype(np.float32)
@@ -66,7 +66,7 @@ def histograms(boxes: Boxes) -> dict[str, Floats]:
 
 def figures(model: Model, boxes: Boxes) -> Floats:
     width, height = _spread(boxes)
-    counts = [model.floors, model.bays, _weights(boxes).sum(), height / _typical(boxes)[1], width / height]
+    counts = np.array([model.floors, model.bays, _weights(boxes).sum(), height / _typical(boxes)[1], width / height])
     return np.array([*np.log(counts), model.symmetry])
 
 

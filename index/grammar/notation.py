@@ -7,7 +7,7 @@ The paper has none for a region of interest. Here it precedes its split: `roi(0.
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
 from index.grammar.rules import DIGITS, SMALLEST, WHOLE, Node, Rectangle, Split, Wall, Window, rounded
 
@@ -17,8 +17,6 @@ LONGEST_TEXT = 1_000_000
 DEEPEST = 100
 MOST_REGIONS = 100_000
 FARTHEST = 10  # that a region of interest may reach, in lengths of its region
-
-Item = TypeVar("Item")
 
 
 def write(node: Node) -> str:
@@ -86,7 +84,7 @@ class _Reader:
         if not self.accept(token):
             self.fail(f"expected '{token}'" if token else "expected the end")
 
-    def items(self, item: Callable[[], Item]) -> tuple[Item, ...]:
+    def items[Item](self, item: Callable[[], Item]) -> tuple[Item, ...]:
         self.expect("(")
         found = [item()]
         while self.accept(","):

@@ -5,13 +5,12 @@ Every number is relative to the region of the symbol that the rule replaces.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
 from retrieval.arrays import Floats
 
-Rectangle: TypeAlias = tuple[float, float, float, float]  # x, y, width, height
+type Rectangle = tuple[float, float, float, float]  # x, y, width, height
 
 WHOLE: Rectangle = (0.0, 0.0, 1.0, 1.0)
 DIGITS = 4  # of every number, so that a model is exactly what it prints
@@ -33,7 +32,7 @@ class Window:
 @dataclass(frozen=True)
 class Split:
     axis: int  # 0 is hsplit, whose parts stand side by side; 1 is vsplit, which stacks them from the top
-    children: tuple["Node", ...]
+    children: tuple[Node, ...]
     pattern: tuple[int, ...]  # for each part its child, counted from 1, and negative for a flipped copy
     ratios: tuple[float, ...]  # for each child the share that all its parts take together
     roi: Rectangle = WHOLE  # the region of interest, which is what gets split. Its empty rim may overhang.
@@ -59,7 +58,7 @@ class Split:
         return [np.concatenate(regions) for regions in found]
 
 
-Node: TypeAlias = Wall | Window | Split
+type Node = Wall | Window | Split
 
 
 def within(regions: Floats, box: tuple[float, float, float, float]) -> Floats:

@@ -138,7 +138,7 @@ def _yolo_classes(folder: Path) -> dict[int, str]:
                     int(key): str(name)
                     for key, name in (names.items() if isinstance(names, dict) else enumerate(names))
                 }
-            except (yaml.YAMLError, KeyError, TypeError, ValueError, RecursionError):
+            except yaml.YAMLError, KeyError, TypeError, ValueError, RecursionError:
                 raise BadInput(f"{path} has no list of class names under `names`.") from None
     return {}
 

@@ -25,7 +25,7 @@ class Pixels:
         self.size, self._picture, self._source = size, picture, source
 
     @classmethod
-    def read(cls, source: Source) -> "Pixels":
+    def read(cls, source: Source) -> Pixels:
         return cls(*decode(source, FIRST_PIXELS), source)
 
     def digest(self) -> str:

@@ -32,10 +32,10 @@ class Segments:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def __getitem__(self, chosen: Bools | Ints) -> "Segments":
+    def __getitem__(self, chosen: Bools | Ints) -> Segments:
         return Segments(self.middles[chosen], self.lines[chosen], self.lengths[chosen], self.noise[chosen])
 
-    def __add__(self, other: "Segments") -> "Segments":
+    def __add__(self, other: Segments) -> Segments:
         return Segments(*map(np.concatenate, zip(astuple(self), astuple(other), strict=True)))
 
     def distances(self, points: Floats) -> Floats:
@@ -55,8 +55,8 @@ def line_segments(rgb: Picture) -> Segments:
     small = max(round(width * shrink), 1), max(round(height * shrink), 1)
     gray = cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), small, interpolation=cv2.INTER_AREA)
     gray = cv2.GaussianBlur(gray, (0, 0), 0.6)
-    gain = np.clip(50 / (gray.std() + 1), 1, 3)  # the detector has a fixed threshold, and dusk has little contrast
-    gray = cv2.addWeighted(gray, gain, gray, 0, min(128 - gain * gray.mean(), 0))
+    gain = float(np.clip(50 / (gray.std() + 1), 1, 3))  # the detector has a fixed threshold; dusk has little contrast
+    gray = cv2.addWeighted(gray, gain, gray, 0, min(128 - gain * float(gray.mean()), 0))
     found = cv2.createLineSegmentDetector(cv2.LSD_REFINE_STD, 1.0).detect(gray)[0] if min(small) > SHORTEST else None
     ends = np.zeros((0, 2, 2)) if found is None else found.reshape(-1, 2, 2).astype(float) + 0.5
     pixels = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)

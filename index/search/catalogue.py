@@ -55,7 +55,7 @@ class Catalogue(ABC):
     version: ClassVar[str]
     name: str
 
-    def __init__(self, owner: "Library") -> None:
+    def __init__(self, owner: Library) -> None:
         self._library, self._lock = owner, threading.Lock()
         self._index: ScanIndex | None = None
         self._allowed: OrderedDict[str, tuple[int, Ints]] = OrderedDict()
@@ -183,7 +183,7 @@ class Catalogue(ABC):
 class WindowCatalogue(Catalogue):
     table, labels, hit, space, version = windows, window_labels, Hit, WINDOWS, VERSION
 
-    def __init__(self, owner: "Library", candidates: bool) -> None:
+    def __init__(self, owner: Library, candidates: bool) -> None:
         super().__init__(owner)
         self.name, self._candidates = "candidates" if candidates else "windows", candidates
 

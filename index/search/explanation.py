@@ -77,7 +77,7 @@ def _panel(graph: Graph, crop: Picture, zoom: float, paths: list[tuple[int, ...]
     return "".join(parts)
 
 
-def _stored(library: "Library", window_id: int) -> tuple[Graph, Picture]:
+def _stored(library: Library, window_id: int) -> tuple[Graph, Picture]:
     with library.store.reading() as connection:
         graph = connection.execute(
             select(descriptions.c.graph).where(descriptions.c.window_id == window_id)
@@ -85,7 +85,7 @@ def _stored(library: "Library", window_id: int) -> tuple[Graph, Picture]:
     return Graph.from_bytes(graph), library.window(window_id).picture()
 
 
-def explain(library: "Library", example: int | Session, other_id: int) -> Explanation:
+def explain(library: Library, example: int | Session, other_id: int) -> Explanation:
     """In a session, the hit is set beside the yes that it is most like."""
     catalogue, other_id, outside = library.searches.windows, library.window(other_id).id, []
     if isinstance(example, Session):

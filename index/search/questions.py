@@ -32,7 +32,7 @@ class Place:
     window_id: int | None  # the window that the library already has there
 
 
-def find_in(library: "Library", facade_id: int, window_id: int) -> list[Place]:
+def find_in(library: Library, facade_id: int, window_id: int) -> list[Place]:
     from retrieval import subgraph
 
     facade, example = library.facade(facade_id), library.window(window_id)
@@ -51,7 +51,7 @@ def find_in(library: "Library", facade_id: int, window_id: int) -> list[Place]:
     ]
 
 
-def similar_facades(library: "Library", facade_id: int, limit: int, filters: Filters) -> list[FacadeHit]:
+def similar_facades(library: Library, facade_id: int, limit: int, filters: Filters) -> list[FacadeHit]:
     catalogue = library.searches.facades
     known, revision = catalogue.vectors([facade_id]), library.revision
     ids, scores = Round(catalogue.index(revision), known, [True], allowed=catalogue.allowed(filters, revision)).ranking(
@@ -83,19 +83,20 @@ class TypeCounts:
     total: int
 
 
-def types(library: "Library", count: int | None, filters: Filters) -> list[WindowType]:
+def types(library: Library, count: int | None, filters: Filters) -> list[WindowType]:
     index, listing = library.searches.windows.index(library.revision), Windows(library, filters)
     with library.store.reading() as connection:
         rows = connection.execute(
             listing.passing().add_columns(func.coalesce(windows.c.facade_id, -1)).order_by(windows.c.id)
         )
-        ids, homes = np.fromiter(map(tuple, rows), np.dtype((np.int64, 2))).T
+        pairs: Ints = np.fromiter(map(tuple, rows), (np.int64, 2))
+    ids, homes = pairs.T
     held = index.holds(ids)
     found = find_types(index, ids[held], count, homes[held])
     return [WindowType(listing.one(kind.example), len(kind.members), kind.members) for kind in found]
 
 
-def type_counts(library: "Library", kinds: list[WindowType], name: str) -> list[TypeCounts]:
+def type_counts(library: Library, kinds: list[WindowType], name: str) -> list[TypeCounts]:
     kind_of = np.full(max((int(kind.ids.max()) for kind in kinds), default=0) + 1, -1, np.int32)
     for number, kind in enumerate(kinds):
         kind_of[kind.ids] = number

@@ -78,7 +78,7 @@ def _outside_crop(picture: Any, box: Any) -> Picture:
 
 
 class Searches:
-    def __init__(self, library: "Library") -> None:
+    def __init__(self, library: Library) -> None:
         self._library = library
         self.windows, self.candidates = WindowCatalogue(library, False), WindowCatalogue(library, True)
         self.facades = FacadeCatalogue(library)

@@ -37,7 +37,7 @@ def now() -> str:
 class Matches:
     """Every item that a session takes for a yes. Iterating gives the hits, the confirmed ones first."""
 
-    _catalogue: "Catalogue" = field(repr=False)
+    _catalogue: Catalogue = field(repr=False)
     confirmed_ids: list[int] = field(repr=False)  # the user said yes
     predicted_ids: list[int] = field(repr=False)  # the learner says yes; best first
     _scores: dict[int, float] = field(repr=False)
@@ -79,7 +79,7 @@ class Memory:
 
 
 class Session:
-    def __init__(self, library: "Library", row: AnyRow, catalogue: "Catalogue") -> None:
+    def __init__(self, library: Library, row: AnyRow, catalogue: Catalogue) -> None:
         self._library, self._catalogue, self._labels = library, catalogue, catalogue.labels
         self.id: int = row.id
         self.name: str | None = row.name

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, select, update
@@ -22,10 +22,9 @@ from retrieval.arrays import Ints
 SQLITE_FILE = "library.sqlite"
 URL_FILE = "database.url"
 PATIENCE = 600  # seconds that a writer waits for another
-T = TypeVar("T")
 
 
-def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+def batches[T](items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     """Lists short enough for `IN (...)`."""
     rest = iter(items)
     while batch := list(islice(rest, size)):
@@ -44,7 +43,9 @@ def _sqlite(path: Path) -> Engine:
 
     def connect() -> sqlite3.Connection:
         address = f"{path.as_uri()}?immutable=1" if frozen else str(path)
-        connection = sqlite3.connect(address, PATIENCE, isolation_level=None, check_same_thread=False, uri=frozen)
+        connection = sqlite3.connect(
+            address, timeout=PATIENCE, isolation_level=None, check_same_thread=False, uri=frozen
+        )
         # An automatic index is built for one query, by a walk over its whole table.
         connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA automatic_index = OFF")
         return connection
@@ -62,7 +63,7 @@ def _sqlite(path: Path) -> Engine:
 def _postgresql(address: str) -> Engine:
     try:
         url = make_url(address)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         url = None
     if url is None or url.get_backend_name() not in ("postgresql", "postgres") or "@" in (url.host or ""):
         raise BadInput(

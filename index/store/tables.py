@@ -1,6 +1,6 @@
 """The tables as today's code sees them. `migrations/` builds them, and a test holds the two together."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from sqlalchemy import (
     JSON,
@@ -19,8 +19,8 @@ from sqlalchemy import (
     Text,
 )
 
-AnyRow: TypeAlias = Row[*tuple[Any, ...]]
-AnySelect: TypeAlias = Select[*tuple[Any, ...]]
+type AnyRow = Row[*tuple[Any, ...]]
+type AnySelect = Select[*tuple[Any, ...]]
 
 metadata = MetaData()
 Id = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only INTEGER keys by itself

@@ -14,11 +14,11 @@ class Where:
     links: list[Link] = field(default_factory=list)
     narrowest: FromClause | None = None  # the table whose index is likely to leave the fewest rows
 
-    def __and__(self, other: "Where") -> "Where":
+    def __and__(self, other: Where) -> Where:
         narrowest = other.narrowest if self.narrowest is None else self.narrowest
         return Where(self.tests + other.tests, self.links + other.links, narrowest)
 
-    def unindexed(self) -> "Where":
+    def unindexed(self) -> Where:
         """The same, in a form that no index serves."""
         return Where([func.coalesce(and_(*self.tests), false())] if self.tests else [], self.links)
 

@@ -40,7 +40,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def open_library(folder: Path | None, create: bool = False, database: str | None = None) -> "Library":
+def open_library(folder: Path | None, create: bool = False, database: str | None = None) -> Library:
     from index.library import Library, default_folder
     from index.store.database import holds_library
 

@@ -29,10 +29,10 @@ host_option = click.option("--host", default="127.0.0.1", show_default=True, hel
 port_option = click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True)
 
 
-def _index(library: "Library", paths: Any, **options: Any) -> "Report":
+def _index(library: Library, paths: Any, **options: Any) -> Report:
     named, told = 0, False
 
-    def progress(report: "Report") -> None:
+    def progress(report: Report) -> None:
         nonlocal named, told
         for path, cause in islice(report.failed.items(), named, None) if len(report.failed) > named else ():
             say(f"Skipped {path}: {cause}")
@@ -49,7 +49,7 @@ def _index(library: "Library", paths: Any, **options: Any) -> "Report":
     return report
 
 
-def _serve(library: "Library", host: str, port: int) -> None:
+def _serve(library: Library, host: str, port: int) -> None:
     from webui.serving import serve
 
     serve(library, host, port, lambda url: click.echo(f"Open {url} in a browser. Ctrl-C stops the server."))

@@ -16,7 +16,7 @@ def bundles(graphs: Sequence[Graph], scale: bool = True, orientation: bool = Tru
     """The graphs, in order, in bundles of about equal size. None of them may be empty."""
     number = np.cumsum([len(graph.edges) for graph in graphs]) // BUNDLE_EDGES
     groups = np.split(np.arange(len(graphs)), np.flatnonzero(np.diff(number)) + 1)
-    return [bundle([graphs[i] for i in group], scale, orientation) for group in groups]
+    return [bundle([graphs[i] for i in group.tolist()], scale, orientation) for group in groups]
 
 
 def struct_halves(edges: Edges, others: Bundle, length: int) -> Floats:

@@ -90,7 +90,7 @@ def test_a_folder_whose_name_is_not_text_can_be_chosen(tmp_path, demo_photos):
     folder = tmp_path / "caf\udce9"
     try:
         folder.mkdir()
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         pytest.skip("this file system takes only Unicode names")
     (folder / "\udcff.jpg").write_bytes(min(demo_photos.glob("*.jpg")).read_bytes())
     with muntin.Library(tmp_path / "odd") as library:

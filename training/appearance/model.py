@@ -73,7 +73,7 @@ class Network(nn.Module):
         self.register_buffer("mean", torch.tensor(MEAN))
         self.register_buffer("deviation", torch.tensor(DEVIATION))
 
-    def train(self, mode: bool = True) -> "Network":
+    def train(self, mode: bool = True) -> Network:
         super().train(mode)
         self.stem.eval()
         return self

@@ -29,7 +29,7 @@ class Scored:
     boxes: Boxes
     scores: Floats
 
-    def __getitem__(self, chosen: np.ndarray) -> "Scored":
+    def __getitem__(self, chosen: np.ndarray) -> Scored:
         return Scored(self.boxes[chosen], self.scores[chosen])
 
 

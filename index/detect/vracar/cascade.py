@@ -38,7 +38,7 @@ class Cascade:
     floors: Floats  # (n,): a patch whose score is now below this is rejected; finite only at the end of a stage
 
     @classmethod
-    def load(cls, path: Path) -> "Cascade":
+    def load(cls, path: Path) -> Cascade:
         with np.load(path) as arrays:
             return cls(**arrays)
 
