@@ -13,6 +13,7 @@ from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from training.detector.network import Detector
+from training.detector.precision import autocast
 from training.detector.samples import Sampler
 from training.detector.targets import CROP, box_loss, centre_loss
 from training.detector.teacher import lessons_for
@@ -92,7 +93,7 @@ def main(data: Path, steps: int, threads: int, checkpoint: Path, output: Path) -
         for group in optimiser.param_groups:
             group["lr"] = RATE * group["share"] * min(step / 100, 1, 0.01 + (steps - step) / (0.6 * steps))
         crops, heat, trust, boxes, pull, maps, weights, taught = map(torch.from_numpy, sampler.batch(BATCH))
-        with torch.autocast("cpu", torch.bfloat16):
+        with autocast():
             centres, sides, logits, features = compiled(crops.permute(0, 3, 1, 2).float())
         count = (heat == 1).sum().clamp(min=20)
         losses = torch.stack(

@@ -3,19 +3,20 @@
 import cv2
 import numpy as np
 
-from index.geometry import project, sizes
+from index.geometry import sizes
 from retrieval.arrays import Bools, Floats, Picture
 from training.detector.targets import CROP
 
+PIXELS = np.dstack(np.mgrid[:CROP, :CROP][::-1]).astype(np.float32, order="C") + 0.5
+
 
 def relight(crop: Picture, rng: np.random.Generator) -> Picture:
-    light = crop.astype(np.float32) / 255
-    grey = cv2.cvtColor(light, cv2.COLOR_RGB2GRAY)[..., None]
-    light = (grey + np.float32(0 if rng.random() < 0.12 else rng.uniform(0.6, 1.4)) * (light - grey)).clip(0, 1)
-    light = cv2.pow(light, np.exp(rng.normal(0, 0.25)))
-    shadow = cv2.resize(np.exp(rng.normal(0, 0.1, (3, 3))).astype(np.float32), (CROP, CROP))[..., None]
+    saturation = 0 if rng.random() < 0.12 else rng.uniform(0.6, 1.4)
+    crop = cv2.transform(crop, saturation * np.eye(3) + (1 - saturation) * np.array([0.299, 0.587, 0.114]))
+    light = cv2.LUT(crop, np.linspace(0, 1, 256, dtype=np.float32) ** float(np.exp(rng.normal(0, 0.25))))
     gain = rng.uniform(0.3, 0.7) if rng.random() < 0.08 else rng.uniform(0.75, 1.25)
-    light = light * shadow * np.float32(gain * np.exp(rng.normal(0, 0.05, 3)))
+    shadow = gain * np.exp(rng.normal(0, 0.1, (3, 3, 1)) + rng.normal(0, 0.05, 3))
+    light *= cv2.resize(shadow.astype(np.float32), (CROP, CROP))
     if rng.random() < 0.12:  # faded prints
         light = light * rng.uniform(0.5, 0.8) + rng.uniform(0.05, 0.3)
     if rng.random() < 0.1:
@@ -23,6 +24,26 @@ def relight(crop: Picture, rng: np.random.Generator) -> Picture:
     if rng.random() < 0.15:
         light += rng.standard_normal((CROP, CROP, 1), np.float32) * rng.uniform(0.01, 0.05)
     return cv2.convertScaleAbs(np.maximum(light, 0), alpha=255)
+
+
+def age(crop: Picture, rng: np.random.Generator) -> Picture:
+    """An old print: film that hardly saw red, a soft lens, grain, dust, scratches and a faded brown."""
+    grey = crop.astype(np.float32) @ rng.dirichlet([0.7, 1.5, 2]).astype(np.float32)
+    grey = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.4, 1.7)) * rng.uniform(0.55, 1.1) + rng.uniform(0, 60)
+    side = int(CROP * rng.uniform(0.4, 1))
+    grey += cv2.resize(rng.standard_normal((side, side), np.float32), (CROP, CROP)) * rng.uniform(2, 15)
+    for _ in range(rng.integers(0, 20)):
+        start = rng.integers(0, CROP, 2)
+        end = start + rng.normal(0, 80 if rng.random() < 0.15 else 2, 2).astype(int)
+        cv2.line(grey, start.tolist(), end.tolist(), float(rng.choice([30, 235])), int(rng.integers(1, 3)))
+    return (grey[..., None] * (1 - rng.uniform(-0.3, 1) * np.array([0, 0.12, 0.33]))).clip(0, 255).astype(np.uint8)
+
+
+def engrave(crop: Picture, rng: np.random.Generator) -> Picture:
+    """Lines on paper, so that an elevation drawing is not taken for a chart."""
+    grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY).astype(np.float32) + 20
+    lines = (cv2.GaussianBlur(grey, (0, 0), 0.6) / cv2.GaussianBlur(grey, (0, 0), rng.uniform(1.5, 5))).clip(0, 1)
+    return cv2.cvtColor(cv2.convertScaleAbs(lines ** rng.uniform(2, 6), alpha=255), cv2.COLOR_GRAY2RGB)
 
 
 def repaint(crop: Picture, rng: np.random.Generator) -> Picture:
@@ -41,40 +62,28 @@ def tint(crop: Picture, mask: Floats, rng: np.random.Generator) -> None:
 
 def degrade(crop: Picture, rng: np.random.Generator) -> Picture:
     """A small JPEG, enlarged, as the detector sees a photo from the web or a distant wall."""
-    side = int(CROP * rng.uniform(0.33, 1))
-    small = cv2.resize(crop, (side, side), interpolation=cv2.INTER_AREA)
+    size = CROP * (rng.uniform(0.3, 1) * np.exp(rng.normal(0, 0.15, 2))).clip(max=1)
+    small = cv2.resize(crop, size.astype(int).tolist(), interpolation=cv2.INTER_AREA)
     _, jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 95))])
     return cv2.resize(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)), (CROP, CROP))
 
 
+def develop(crop: Picture, rng: np.random.Generator) -> Picture:
+    """Some of all that can happen between the wall and the file."""
+    crop, medium = relight(crop, rng), rng.random()
+    crop = age(crop, rng) if medium < 0.08 else engrave(crop, rng) if medium < 0.095 else crop
+    return degrade(crop, rng) if rng.random() < 0.3 else crop
+
+
 def set_apart(crop: Picture, camera: Floats, facade: Floats, rng: np.random.Generator) -> Bools:
     """Paint sky and ground all around a façade, and give where. No set shows what stands beside a detached house."""
-    x, y = project(np.linalg.inv(camera), np.mgrid[:CROP, :CROP][::-1].reshape(2, -1).T + 0.5).T.reshape(2, CROP, CROP)
+    x, y = np.moveaxis(cv2.perspectiveTransform(PIXELS, np.linalg.inv(camera)), 2, 0)
     around = (x < facade[0]) | (y < facade[1]) | (x > facade[2]) | (y > facade[3])
     high, low = rng.uniform(190, 255, (2, 1)) - rng.uniform(0, [[1], [0.4]]) * rng.uniform((70, 30, 0), (140, 70, 10))
     clouds = cv2.resize(rng.normal(size=rng.integers(2, 14, 2)), (CROP, CROP), interpolation=cv2.INTER_CUBIC)
     height = ((facade[3] - y) / sizes(facade)[1] + rng.uniform(0, 0.25) * clouds).clip(0, 1)
-    backdrop = low + height[..., None] * (high - low)
+    backdrop = np.linspace(low, high, 256, dtype=np.float32).take((255 * height).astype(int), 0)
     backdrop[y > facade[3] - rng.uniform(0, 0.08) * sizes(facade)[1]] = rng.uniform(60, 170) + rng.normal(0, 10, 3)
-    grain = rng.uniform(0, 5) * rng.standard_normal((CROP, CROP, 1))
-    crop[around] = (backdrop + grain)[around].clip(0, 255)
+    backdrop += rng.uniform(0, 5) * rng.standard_normal((CROP, CROP, 1), np.float32)
+    cv2.copyTo(cv2.convertScaleAbs(backdrop), around.astype(np.uint8), crop)
     return around
-
-
-def clutter(rng: np.random.Generator) -> Picture:
-    """Shapes and lettering with no building among them."""
-    crop = cv2.resize(rng.integers(0, 256, (*rng.integers(1, 12, 2), 3), np.uint8), (CROP, CROP))
-    for _ in range(rng.integers(0, 25)):
-        colour, points = rng.uniform(0, 255, 3).tolist(), rng.integers(0, CROP, 2) + rng.integers(-50, 50, (5, 2))
-        first, second = points[:2].tolist()
-        match rng.integers(4):
-            case 0:
-                cv2.fillPoly(crop, [points], colour)
-            case 1:
-                cv2.circle(crop, first, int(rng.integers(3, 40)), colour, int(rng.choice([-1, 2, 5])))
-            case 2:
-                cv2.line(crop, first, second, colour, int(rng.integers(1, 9)))
-            case _:
-                text = "".join(map(chr, rng.integers(48, 123, 12)))
-                cv2.putText(crop, text, first, 0, rng.uniform(0.4, 2), colour, int(rng.integers(1, 4)))
-    return crop

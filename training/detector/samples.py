@@ -1,22 +1,22 @@
-"""Random training crops, with the maps that the network should give for them."""
+"""Random training crops."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from index.detect.fused.layout import KINDS, MAPS, PADDING, STRIDE
+from index.detect.fused.layout import KINDS, PADDING, STRIDE
 from index.geometry import Boxes, areas, bounds, centres, corners, overlap, project, scaling, sizes, translation
 from retrieval.arrays import Floats, Picture
-from training.detector import effects, occluders, transplants
+from training.detector import effects, negatives, occluders, shots, transplants
+from training.detector.shots import AT_CELLS, COVER, COVERED, GLAZING, SEAM, WALL, Shot
 from training.detector.sources import Source, extremes, prepare, rarity
-from training.detector.targets import CELLS, CROP, TRUST, cells_of, mark
+from training.detector.targets import CELLS, CROP
 from training.detector.teacher import COARSE, Lesson
 from training.sets import read_set
 
 SHARES = {"cmp-train": 0.51, "street-train": 0.37, "spb-train": 0.12}
-GLAZING, WALL, SEAM, COVER, EAVES = range(len(MAPS))
-COVERED = KINDS.index("covered")
 
 
 class Sampler:
@@ -42,7 +42,7 @@ class Sampler:
         """A homography from photo to crop, its scale, and the part of the crop that shows the photo."""
         rng, windows = self.rng, source.outlines["window"]
         size = np.array(source.levels[0].shape[1::-1])
-        wanted = np.exp(rng.normal(np.log(36), 0.3) if rng.random() < 0.85 else rng.uniform(np.log(11), np.log(130)))
+        wanted = np.exp(rng.normal(np.log(38), 0.3) if rng.random() < 0.85 else rng.uniform(np.log(11), np.log(130)))
         # Close views also teach what is no window at a large scale: lettering, posters, signs.
         closer = rng.uniform(1, 2.2) if source.name == "spb-train" else 1
         scale = min(closer * wanted / source.window_size, 3)
@@ -53,7 +53,7 @@ class Sampler:
         if len(windows) and rng.random() < 0.4:
             window = rng.choice(bounds(windows), p=rarity(bounds(windows)))
             centre = centres(window) + rng.normal(0, 45 / scale, 2)
-            if rng.random() < 0.06:  # a close-up of one window
+            if rng.random() < 0.09:  # a close-up of one window
                 centre, scale = centres(window), rng.uniform(40, 120) / max(np.sqrt(areas(window)), 20)
                 frame = CROP / 2 + np.tile(sizes(window), 2) * scale * rng.uniform(0.5, 0.9, 4) * [-1, -1, 1, 1]
         at_street = source.outlines.get("door" if rng.random() < 0.7 else "shop", [])
@@ -74,7 +74,7 @@ class Sampler:
         """Paste a tree or a van, and give its mask."""
         rng = self.rng
         sprite = self.sprites[rng.integers(len(self.sprites))]
-        x, y = rng.uniform(0.4, 1.2) * np.exp(rng.normal(0, 0.15, 2))
+        x, y = rng.uniform(0.4, 1.4) * np.exp(rng.normal(0, 0.15, 2))
         place = (
             translation(*rng.uniform(0.1 * CROP, 0.9 * CROP, 2))
             @ scaling(x * rng.choice([-1, 1]), y)
@@ -85,75 +85,60 @@ class Sampler:
         crop[mask] = layer[mask, :3]
         return cv2.resize(mask.astype(np.float32), (CELLS, CELLS), interpolation=cv2.INTER_AREA)
 
-    def _sample(self) -> tuple[np.ndarray, ...]:
+    def _shoot(self, source: Source) -> Shot:
         rng = self.rng
-        source = self.sources[rng.choice(len(self.sources), p=self.chances)]
         detached = source.facade if rng.random() < 0.2 else None
         camera, scale, frame = self._camera(source, detached)
         level = int(np.clip(np.floor(-np.log2(scale) + 0.3), 0, 2))
         crop = _warp(source.levels[level], camera @ scaling(2**level), CROP)
         to_cells = scaling(1 / STRIDE) @ camera @ scaling(2)
         wall, seam, cover, eaves, known = (_warp(layer, to_cells, CELLS) / np.float32(255) for layer in source.maps)
-        inside, is_photo = np.zeros((CROP, CROP), np.uint8), np.ones((CELLS, CELLS), np.float32)
+        inside, is_photo = np.zeros((CROP, CROP), np.uint8), np.ones_like(wall)
         x0, y0, x1, y1 = frame.astype(int)
         inside[y0:y1, x0:x1] = _warp(np.ones_like(source.maps[0]), camera @ scaling(2), CROP)[y0:y1, x0:x1]
-        if detached is not None:
-            around = effects.set_apart(crop, camera, detached, rng)
-            inside[y0:y1, x0:x1] = 1
-            outside = around[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE]
-            wall[outside], known[outside], is_photo[outside] = 0, 1, 0
         outlines = dict(source.outlines)
         if detached is not None:
+            outside = effects.set_apart(crop, camera, detached, rng)[AT_CELLS]
+            inside[y0:y1, x0:x1] = 1
+            wall[outside], known[outside], is_photo[outside] = 0, 1, 0
             outlines = {kind: own[overlap(bounds(own), detached[None])[:, 0] > 0] for kind, own in outlines.items()}
         elif source.name != "spb-train" and rng.random() < 0.3:
             for _ in range(2):
                 planted = transplants.plant(crop, camera, source, outlines, self.cuttings, rng)
                 outlines["window"] = np.vstack([outlines["window"], extremes(corners(planted))])
-        outlines = {kind: points[_in_front(camera, points)] for kind, points in outlines.items()}
-        unsure = corners(source.doubtful)
-        unsure = bounds(project(camera, unsure[_in_front(camera, unsure)])).clip(0, CROP)
-        shown = inside[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE]
-        is_cmp, is_street = source.name == "cmp-train", source.name == "street-train"
-        if rng.random() < 0.02:
-            crop, outlines = effects.clutter(rng), dict.fromkeys(KINDS[:COVERED], np.zeros((0, 8, 2)))
-            wall, seam, cover, eaves, known, is_photo = (np.full_like(wall, value) for value in (0, 0, 0, 0, 1, 0))
-        crop = effects.repaint(crop, rng) if rng.random() < 0.15 else crop
-        pasted = np.zeros((CELLS, CELLS), np.float32)
-        for _ in range(rng.integers(1, 4) if rng.random() < (0.42 if is_cmp else 0.15) else 0):
-            pasted = np.maximum(pasted, self._occlude(crop))
-        crop = effects.relight(crop, rng)
-        crop = effects.degrade(crop, rng) if rng.random() < 0.3 else crop
-        crop[inside == 0] = PADDING
+        outlines = {kind: _seen(camera, points) for kind, points in outlines.items()}
+        unsure = bounds(_seen(camera, corners(source.doubtful))).clip(0, CROP)
+        maps = np.array([0 * wall, wall, seam, cover, eaves])
+        to_photo = scaling(*np.divide(source.levels[0].shape[1::-1], source.features.shape[1::-1]))
+        features = _warp(source.features, scaling(1 / COARSE) @ camera @ to_photo, CROP // COARSE)
+        return Shot(source.name, crop, frame, inside, outlines, unsure, maps, known, features, is_photo)
 
-        heat, trust = np.zeros((2, len(KINDS), CELLS, CELLS), np.float32)
-        boxes, pull = np.zeros((len(KINDS), 4, CELLS, CELLS), np.float32), np.zeros_like(heat)
-        glazing = np.zeros((CELLS * 2, CELLS * 2), np.uint8)
-        for kind, points in outlines.items():
-            k, warped = KINDS.index(kind), project(camera, points)
-            trust[k] = TRUST[source.name] * (0.7 + 0.3 * known if is_cmp else 1)
-            cut, share = _framed(bounds(warped), frame, pasted)
-            doubtful = (areas(cut) < 0.3 * areas(bounds(warped))) | (share > 0.6)
-            for box in cut[doubtful & (share <= 0.8)]:
-                trust[k][cells_of(box)] = 0
-            mark(cut[~doubtful], heat[k], boxes[k], pull[k])
-            if kind == "window":
-                for box in unsure:
-                    trust[k][cells_of(box)] = 0
-                trust[COVERED] = TRUST[source.name] * (cv2.blur(pasted, (5, 5)) > 0.4) * (known if is_cmp else 1)
-                mark(cut[share > 0.3], heat[COVERED], boxes[COVERED], pull[COVERED])
-                cv2.fillPoly(glazing, list((warped * 16 / STRIDE - 4).round().astype(np.int32)), 255, shift=3)
-        glazing = cv2.resize(glazing, (CELLS, CELLS), interpolation=cv2.INTER_AREA) / 255 * (1 - pasted)
-        maps = np.array([glazing, wall, seam, np.maximum(cover, pasted), eaves], np.float32) * shown
-        weights = np.empty_like(maps)
-        weights[GLAZING], weights[WALL] = trust[0], known * (1 if is_cmp or is_street else 1 - 0.6 * wall)
-        # Only CMP marks its façades' sides. Elsewhere a wall that runs into the frame is known not to end there.
-        at_frame = shown - cv2.erode(shown, np.ones((1, 9), np.uint8))
-        weights[SEAM] = shown * (np.maximum(known, seam) if is_cmp else 0.1 * known + at_frame)
-        weights[COVER] = np.maximum(pasted, 1 if is_street else 0.3)
-        weights[EAVES] = known if is_cmp else 1
+    def _without_building(self, like: Shot) -> Shot:
+        """In the frame of another shot, or the frame would give it away. Bricks may be wall, so that is unknown."""
+        rng, nothing = self.rng, np.zeros_like(like.known)
+        if rng.random() < 0.25:
+            street = rng.choice([source for source in self.sources if source.name == "street-train"])
+            crop = negatives.surroundings(street.levels[0], np.uint8(street.maps[0] == 0), rng)
+        else:
+            crop = negatives.drawn(rng)
+        outlines = dict.fromkeys(KINDS[:COVERED], np.zeros((0, 8, 2)))
+        empty = {"unsure": like.unsure[:0], "maps": 0 * like.maps, "known": nothing, "is_photo": nothing}
+        return replace(like, name="cmp-train", crop=crop, outlines=outlines, **empty)
+
+    def _sample(self) -> tuple[np.ndarray, ...]:
+        rng = self.rng
+        shot = self._shoot(self.sources[rng.choice(len(self.sources), p=self.chances)])
+        shot = self._without_building(shot) if rng.random() < 0.07 else shot
+        crop, is_cmp = effects.repaint(shot.crop, rng) if rng.random() < 0.15 else shot.crop, shot.name == "cmp-train"
+        pasted = np.zeros((CELLS, CELLS), np.float32)
+        for _ in range(rng.integers(1, 4) if rng.random() < (0.48 if is_cmp else 0.15) else 0):
+            pasted = np.maximum(pasted, self._occlude(crop))
+        crop = cv2.copyTo(effects.develop(crop, rng), shot.inside, np.full_like(crop, PADDING))
+        heat, trust, boxes, pull = shots.box_targets(shot, pasted)
+        maps, weights = shots.map_targets(shot, pasted, trust[0])
         if is_cmp and rng.random() < 0.14:
             _divide(crop, maps, rng)
-        return crop, heat, trust, boxes, pull, maps, weights, _taught(source, camera, is_photo * shown * (1 - pasted))
+        return crop, heat, trust, boxes, pull, maps, weights, shots.feature_targets(shot, pasted)
 
 
 def _divide(crop: Picture, maps: Floats, rng: np.random.Generator) -> None:
@@ -167,24 +152,11 @@ def _divide(crop: Picture, maps: Floats, rng: np.random.Generator) -> None:
         maps[SEAM, :, pier - 2 : pier + 2] = maps[WALL, :, pier - 2 : pier + 2]
 
 
-def _taught(source: Source, camera: Floats, is_photo: Floats) -> Floats:
-    """The teacher's features for the crop's coarse cells, and zeros where it shows anything but the photo."""
-    side = CROP // COARSE
-    to_photo = scaling(*np.divide(source.levels[0].shape[1::-1], source.features.shape[1::-1]))
-    features = _warp(source.features, scaling(1 / COARSE) @ camera @ to_photo, side)
-    return features.transpose(2, 0, 1) * (cv2.resize(is_photo, (side, side), interpolation=cv2.INTER_AREA) > 0.8)
-
-
-def _in_front(camera: Floats, outlines: Floats) -> np.ndarray:
-    return (outlines @ camera[2, :2] + camera[2, 2]).min(1, initial=1) > 0.3
+def _seen(camera: Floats, outlines: Floats) -> Floats:
+    """Those that lie in front of the camera, in the crop's pixels."""
+    return project(camera, outlines[(outlines @ camera[2, :2] + camera[2, 2]).min(1, initial=1) > 0.3])
 
 
 def _warp(picture: Picture, homography: Floats, side: int) -> Picture:
     centred = translation(-0.5, -0.5) @ homography @ translation(0.5, 0.5)
     return cv2.warpPerspective(picture, centred, (side, side))
-
-
-def _framed(whole: Boxes, frame: Boxes, pasted: Floats) -> tuple[Boxes, Floats]:
-    """The boxes cut to the frame, and the share of each that is pasted over."""
-    cut = np.clip(whole, np.tile(frame[:2], 2), np.tile(frame[2:], 2))
-    return cut, np.array([pasted[cells_of(box)].mean() if sizes(box).min() >= 3 else 0 for box in cut])

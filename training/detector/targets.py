@@ -1,5 +1,7 @@
 """What a network should give for a set of boxes, and the losses that say how far off it is."""
 
+from math import ceil, floor
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -16,8 +18,8 @@ TRUST = {"cmp-train": 1.0, "street-train": 0.8, "spb-train": 0.45}
 
 
 def cells_of(box: Floats) -> tuple[slice, slice]:
-    (x0, y0), (x1, y1) = np.floor(box[:2] / STRIDE).astype(int), np.ceil(box[2:] / STRIDE).astype(int)
-    return np.s_[y0:y1, x0:x1]
+    x0, y0, x1, y1 = (box / STRIDE).tolist()
+    return np.s_[floor(y0) : ceil(y1), floor(x0) : ceil(x1)]
 
 
 def mark(cut: Boxes, heat: Floats, boxes: Floats, pull: Floats) -> None:
@@ -26,7 +28,8 @@ def mark(cut: Boxes, heat: Floats, boxes: Floats, pull: Floats) -> None:
     for box in seen[np.argsort(-areas(seen))]:
         rows, columns = cells = cells_of(box)
         (x, y), spread = centres(box) / STRIDE, np.maximum(sizes(box) / STRIDE * 0.11, 0.55)
-        across, down = (np.r_[columns] + 0.5 - x) / spread[0], (np.r_[rows] + 0.5 - y) / spread[1]
+        across = (np.arange(columns.start, columns.stop) + 0.5 - x) / spread[0]
+        down = (np.arange(rows.start, rows.stop) + 0.5 - y) / spread[1]
         bell = np.exp(-0.5 * (down[:, None] ** 2 + across**2))
         bell /= bell.max()
         heat[cells] = np.maximum(heat[cells], bell)

@@ -18,6 +18,7 @@ from index.detect.fused.network import Scored, peaks, suppress
 from index.geometry import areas
 from retrieval.arrays import Floats
 from training.appearance.teacher import DEVIATION, MEAN
+from training.detector.precision import PRECISION, autocast
 from training.detector.targets import TRUST, box_loss, centre_loss, mark
 from training.sets import Labelled, read_set
 
@@ -38,7 +39,7 @@ class Lesson:
 def _dinov2() -> nn.Module:
     from transformers import AutoModel
 
-    model = AutoModel.from_pretrained("facebook/dinov2-base").eval().bfloat16()
+    model = AutoModel.from_pretrained("facebook/dinov2-base").eval().to(PRECISION)
     model.encoder.layer = model.encoder.layer[: max(LAYERS)]
     return model
 
@@ -50,7 +51,7 @@ def tokens(photo: Labelled) -> Tensor:
     columns, rows = (np.array(photo.size) / side * patches).round().astype(int).tolist()
     picture = cv2.resize(photo.picture(), (PATCH * columns, PATCH * rows), interpolation=cv2.INTER_AREA)
     with torch.no_grad():
-        pixels = torch.tensor((picture - MEAN) / DEVIATION).permute(2, 0, 1)[None].bfloat16()
+        pixels = torch.tensor((picture - MEAN) / DEVIATION).permute(2, 0, 1)[None].to(PRECISION)
         states = _dinov2()(pixels, output_hidden_states=True).hidden_states
     return torch.cat([functional.layer_norm(states[n][0, 1:], (WIDTH,)) for n in LAYERS], 1).view(rows, columns, -1)
 
@@ -70,7 +71,7 @@ class _Head(nn.Module):
 
     def forward(self, patches: Tensor) -> tuple[Tensor, Tensor]:
         """Logits of the windows' centres, and logarithms of their side distances."""
-        with torch.autocast("cpu", torch.bfloat16):
+        with autocast():
             kept = functional.dropout(torch.ones_like(patches[0, 0]), 0.25, self.training)
             cells = self.narrow(patches * kept).permute(2, 0, 1)[None]
             for block in self.blocks:

@@ -14,7 +14,7 @@ AT_FRAME = 0.3  # the share of an edge that must lie on the frame, for the frame
 # There the eaves or seam map must reach this for the wall to end. It needs more in a view of only one or two floors,
 # which is mostly a close view of a taller house, and in a slanted view, which nobody can crop to a wall's edge.
 # Tuned on the three dev sets.
-ENDS, ENDS_IN_DOUBT = 0.02, 0.6
+ENDS, ENDS_IN_DOUBT = 0.03, 0.6
 THROUGH_WINDOWS = 0.25  # share of an edge that is glazing, above which the frame cuts windows
 
 

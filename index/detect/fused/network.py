@@ -15,6 +15,7 @@ from retrieval.network import run_network
 
 WEIGHTS = Path(__file__).parents[1] / "weights" / "detector.onnx"
 FAINTEST = 0.08  # weaker centres are never promoted
+SMALLEST = 6  # pixels of the photo, across; enlarged, a smaller speck of anything can look like a window
 TILE, SEAM = 1280, 128  # larger pictures go through in overlapping tiles, which bounds the memory
 # Tuned on the dev sets.
 SHOP_SHARE = 0.8  # of a weaker shop front's score, which goes to the window in its place
@@ -142,6 +143,7 @@ def look(picture: Picture, size: tuple[int, int], mirrored: bool = False) -> Sce
         boxes = (seen.boxes * to_photo).clip(0, np.tile(size, 2))
         if mirrored:
             boxes[:, [0, 2]] = size[0] - boxes[:, [2, 0]]
-        found[kind] = suppress(Scored(boxes, seen.scores)[sizes(boxes).min(1) >= 2], 0.3)
+        is_legible = (sizes(boxes).min(1) >= 2) & (areas(boxes) >= SMALLEST**2)
+        found[kind] = suppress(Scored(boxes, seen.scores)[is_legible], 0.3)
     maps = sigmoid(maps[..., ::-1] if mirrored else maps)
     return Scene(found, dict(zip(MAPS, maps, strict=True)), 1 / to_photo[0])

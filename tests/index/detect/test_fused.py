@@ -107,6 +107,43 @@ def test_no_building_gives_no_windows(cells):
     assert not found.walls
 
 
+def chessboard(rng):
+    return np.kron(np.indices((8, 8)).sum(0) % 2 * 255.0, np.ones((50, 50)))
+
+
+def bricks(rng):
+    wall = np.full((600, 800), 200.0)
+    for row, column in np.ndindex(20, 10):
+        left = 90 * column - 45 * (row % 2)
+        wall[30 * row : 30 * row + 25, max(left, 0) : left + 85] = rng.uniform(70, 120)
+    return wall + rng.normal(0, 6, wall.shape)
+
+
+def charts(rng):
+    page = np.full((600, 900), 255.0)
+    for corner in np.argwhere(np.ones((3, 2))) * (290, 280) + 40:
+        curve = np.c_[np.linspace(10, 230, 12), np.sort(rng.uniform(10, 200, 12))]
+        cv2.rectangle(page, corner.tolist(), np.add(corner, (240, 210)).tolist(), 0)
+        cv2.polylines(page, [(corner + curve).astype(np.int32)], False, 90, 2)
+    return page
+
+
+KNOWN_FAULT = pytest.mark.xfail(reason="a grid of framed charts still passes for a drawn façade", strict=True)
+
+
+@pytest.mark.parametrize("draw", [chessboard, bricks, pytest.param(charts, marks=KNOWN_FAULT)])
+def test_other_rectangles_are_no_windows(draw):
+    grey = draw(np.random.default_rng(0)).clip(0, 255).astype(np.uint8)
+    assert not len(boxes_of(look(np.dstack([grey] * 3))))
+
+
+def test_specks_are_no_windows():
+    drawn = demo.draw_facade(np.random.default_rng(3), demo.STYLES[0], 5, 6)
+    shrink = 4 / np.sqrt(areas(bounds(drawn.quads))).max()
+    speck = cv2.resize(drawn.picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+    assert not len(boxes_of(look(speck)))
+
+
 def test_a_window_behind_a_tree_is_hidden():
     drawn, rng = demo.draw_facade(np.random.default_rng(3), demo.STYLES[0], 5, 6), np.random.default_rng(0)
     picture, behind = drawn.picture.copy(), bounds(drawn.quads)[[14]]
