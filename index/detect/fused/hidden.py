@@ -16,9 +16,9 @@ from index.geometry import Boxes, areas, iou
 from retrieval.arrays import Floats
 
 # Tuned on cmp-dev behind generated foliage, for 90% precision, on other draws than those reported.
-SAY = np.array([0.4, 0.6])  # of the judge's chance and the network's score
-BLIND_SAY, SIGHT = 0.25, 2  # the judge's added say where the network sees only cover for this many windows around
-ENOUGH = 0.42
+SAY = np.array([0.4, 0.56])  # of the judge's chance and the network's score
+BLIND_SAY, SIGHT = 0.12, 2  # the judge's added say where the network sees only cover for this many windows around
+ENOUGH = 0.39  # under either say, so that one sure opinion is enough
 MOST_WINDOWS = 1000  # on one façade; the work grows with their square
 WEIGHTS = Path(__file__).parents[1] / "weights" / "hidden.npz"
 
