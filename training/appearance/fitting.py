@@ -12,6 +12,7 @@ from retrieval.appearance import TRAITS
 from retrieval.arrays import Floats
 from training.appearance.batches import Batch, Batches
 from training.appearance.model import Network
+from training.precision import autocast
 
 TEMPERATURE = 0.08
 MEMORY = 4  # earlier batches whose windows also serve as strangers
@@ -35,7 +36,7 @@ def known_loss(logits: Tensor, truth: Floats, weights: Floats | float = 1) -> Te
 
 
 def losses(network: Network, batch: Batch, teacher: Tensor, memory: list[tuple[Tensor, Tensor]]) -> dict[str, Tensor]:
-    with torch.autocast("cpu", torch.bfloat16):
+    with autocast():
         outputs = network(network.maps(torch.tensor(batch.crops).float())[-1])
     twin, general, traits, cover = (output.float() for output in outputs)
     grouped, taught = batch.groups >= 0, batch.samples >= 0

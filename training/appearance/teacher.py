@@ -8,6 +8,7 @@ import torch
 
 from retrieval.arrays import Floats
 from training.appearance.samples import Sample
+from training.precision import PRECISION
 
 PATCHES = 9  # a side, of 14 pixels each: the median crop has fewer pixels than that to begin with
 MEAN, DEVIATION = np.float32([123.7, 116.3, 103.5]), np.float32([58.4, 57.1, 57.4])  # ImageNet's
@@ -17,12 +18,12 @@ def teach(samples: Sequence[Sample]) -> Floats:
     """The class token of each crop, beside the mean token of the window itself."""
     from transformers import AutoModel
 
-    model = AutoModel.from_pretrained("facebook/dinov2-small").eval().to(torch.bfloat16)
+    model = AutoModel.from_pretrained("facebook/dinov2-small").eval().to(PRECISION)
     views = []
     for start in range(0, len(samples), 16):
         crops = [cv2.resize(s.crop(), (14 * PATCHES,) * 2, interpolation=cv2.INTER_CUBIC) for s in samples[start:][:16]]
         with torch.inference_mode():
-            batch = torch.tensor((np.array(crops) - MEAN) / DEVIATION).permute(0, 3, 1, 2).bfloat16()
+            batch = torch.tensor((np.array(crops) - MEAN) / DEVIATION).permute(0, 3, 1, 2).to(PRECISION)
             tokens = model(batch).last_hidden_state.float()
             inner = tokens[:, 1:].unflatten(1, (PATCHES, PATCHES))[:, 1:-2, 2:-2].mean((1, 2))
             views.append(torch.cat([tokens[:, 0], inner], 1).numpy())

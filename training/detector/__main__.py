@@ -13,10 +13,10 @@ from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from training.detector.network import Detector
-from training.detector.precision import autocast
 from training.detector.samples import Sampler
 from training.detector.targets import CROP, box_loss, centre_loss
 from training.detector.teacher import lessons_for
+from training.precision import autocast
 
 BATCH = 8
 RATE = 1.5e-3

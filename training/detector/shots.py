@@ -43,10 +43,10 @@ def box_targets(shot: Shot, pasted: Floats) -> tuple[Floats, Floats, Floats, Flo
     heat, trust, pull = np.zeros((3, len(KINDS), CELLS, CELLS), np.float32)
     boxes, known = np.zeros((len(KINDS), 4, CELLS, CELLS), np.float32), shot.known if shot.name == "cmp-train" else 1
     for kind, points in shot.outlines.items():
-        k = KINDS.index(kind)
+        k, whole = KINDS.index(kind), bounds(points)
         trust[k] = TRUST[shot.name] * (0.7 + 0.3 * known)
-        cut, share = _framed(bounds(points), shot.frame, pasted)
-        doubtful = (areas(cut) < 0.3 * areas(bounds(points))) | (share > 0.6)
+        cut, share = _framed(whole, shot.frame, pasted)
+        doubtful = (areas(cut) < 0.3 * areas(whole)) | (share > 0.6)
         for box in cut[doubtful & (share <= 0.8) & (areas(cut) > 0)]:
             trust[k][cells_of(box)] = 0
         mark(cut[~doubtful], heat[k], boxes[k], pull[k])

@@ -18,8 +18,8 @@ from index.detect.fused.network import Scored, peaks, suppress
 from index.geometry import areas
 from retrieval.arrays import Floats
 from training.appearance.teacher import DEVIATION, MEAN
-from training.detector.precision import PRECISION, autocast
 from training.detector.targets import TRUST, box_loss, centre_loss, mark
+from training.precision import PRECISION, autocast
 from training.sets import Labelled, read_set
 
 LAYERS, WIDTH, PATCH = (4, 7, 10), 768, 14  # of DINOv2-base
