@@ -71,23 +71,14 @@ def _url(listener: socket.socket, token: str | None) -> str:
 
 
 @contextlib.contextmanager
-def _until_interrupted(stop: threading.Event) -> Iterator[None]:
-    """Ctrl-C ends the block quietly, and so does a service manager's SIGTERM."""
-
-    def interrupt(*_: object) -> None:
-        if not stop.is_set():
-            stop.set()  # in case the exception lands in a callback from native code, which swallows it
-            raise KeyboardInterrupt
-
+def _asked_to_stop() -> Iterator[threading.Event]:
+    """Set by Ctrl-C or a service manager's SIGTERM. An exception could land anywhere, in an import or a finaliser."""
+    stop = threading.Event()
     with contextlib.ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM):
-                stack.callback(signal.signal, number, signal.signal(number, interrupt))
-        try:
-            yield
-        except BaseException as error:  # an import that is interrupted may fail with any error
-            if not (stop.is_set() or isinstance(error, KeyboardInterrupt)):
-                raise
+                stack.callback(signal.signal, number, signal.signal(number, lambda *_: stop.set()))
+        yield stop
 
 
 @contextlib.contextmanager
@@ -114,10 +105,9 @@ def serve(library: Library, host: str = "127.0.0.1", port: int = 8765, announce:
     """Serve until Ctrl-C. `announce` gets the URL to open, with the token that any address but loopback demands."""
     listener = _listen(host, port)
     token = None if is_loopback(listener.getsockname()[0]) else secrets.token_urlsafe(24)
-    app, stop = create_app(library, token), threading.Event()
-    with answering(app, listener), _until_interrupted(stop):
+    app = create_app(library, token)
+    with _asked_to_stop() as stop, answering(app, listener):
         announce(_url(listener, token))
-        # Only this thread can be interrupted, and another that is in native code at exit aborts the process.
-        warm(app, library, token, stop)
-        while not stop.is_set():
-            time.sleep(1)
+        warm(app, library, token, stop)  # in this thread, since another that is in native code at exit aborts
+        while not stop.is_set():  # waiting on it would hold the lock that the signal handler needs
+            time.sleep(0.1)

@@ -68,5 +68,4 @@ def warm(app: Flask, library: Library, token: str | None, stop: threading.Event)
         except MuntinError as error:  # a request that needs the same thing will tell the user too
             log.warning("%s", error)
         except Exception:
-            if not stop.is_set():
-                log.exception("A step of the start-up failed")
+            log.exception("A step of the start-up failed")

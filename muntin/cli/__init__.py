@@ -1,10 +1,12 @@
 """The `muntin` command. Heavy modules are imported inside the commands, so that `--help` is instant."""
 
+import _thread
 import atexit
 import gc
 import os
 import signal
 import sys
+import threading
 from typing import Any
 
 import click
@@ -35,7 +37,16 @@ def muntin() -> None:
     """Find every window in building photos, model each façade, and search windows by example."""
 
 
+def _interrupt_again(lost: sys.UnraisableHookArgs) -> None:
+    """Python prints and drops a Ctrl-C that lands in a finaliser or in a callback from native code."""
+    if isinstance(lost.exc_value, KeyboardInterrupt):
+        threading.Timer(0.05, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 def main() -> None:
+    sys.unraisablehook = _interrupt_again
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # The matrices here are small, and idle BLAS threads spin on the cores that the workers need.

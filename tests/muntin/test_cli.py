@@ -102,6 +102,24 @@ def test_a_script_needs_no_main_guard(photos, tmp_path):
     assert subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True).stdout == "3\n"
 
 
+def test_ctrl_c_inside_a_finaliser_still_stops_the_command():
+    script = """
+import signal, time, weakref
+from muntin import cli
+
+@cli.muntin.command()
+def work():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    weakref.finalize(set(), signal.raise_signal, signal.SIGINT)
+    for _ in range(1000):
+        time.sleep(0.01)
+
+cli.main()
+"""
+    ended = subprocess.run([sys.executable, "-c", script, "work"], capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr) == (130, "Stopped. What was done is kept; run it again to go on.\n")
+
+
 @pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_an_interrupted_run_resumes_to_the_same_library(demo_photos, demo_library, tmp_path, how):

@@ -68,6 +68,18 @@ def test_ctrl_c_in_the_middle_of_indexing_ends_it_cleanly(tmp_path, demo_photos)
     assert (process.returncode, errors) == (0, "")
 
 
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_inside_a_finaliser_ends_it_cleanly(tmp_path, name):
+    script = f"""
+import signal, sys, weakref, muntin, webui.serving
+def announce(url):
+    weakref.finalize(set(), signal.raise_signal, signal.{name})
+webui.serving.serve(muntin.Library(sys.argv[1]), port=0, announce=announce)
+"""
+    ended = subprocess.run([sys.executable, "-c", script, tmp_path / "new"], capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (0, b"")
+
+
 def test_a_port_in_use_is_named(demo_library):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(muntin.MuntinError, match="in use"):
         serving.serve(demo_library, port=taken.getsockname()[1])
@@ -76,7 +88,7 @@ def test_a_port_in_use_is_named(demo_library):
 def test_any_address_but_loopback_gets_a_fresh_token(demo_library, monkeypatch):
     def announce(url):
         announced.append(urlsplit(url).query)
-        raise KeyboardInterrupt
+        signal.raise_signal(signal.SIGINT)
 
     announced = []
     monkeypatch.setattr(serving, "is_loopback", lambda address: False)  # no test opens a port to the network
