@@ -114,7 +114,9 @@ def main(data: Path, steps: int, threads: int, checkpoint: Path, output: Path) -
         if step % 100 == 0:
             print(time.strftime("%X"), f"step {step}, cpu {time.process_time():.0f} s, losses {recent}", flush=True)
             recent.zero_()
-            torch.save({"done": step} | {name: part.state_dict() for name, part in parts.items()}, checkpoint)
+            partial = checkpoint.with_suffix(".partial")  # a kill while writing must leave the last checkpoint
+            torch.save({"done": step} | {name: part.state_dict() for name, part in parts.items()}, partial)
+            partial.replace(checkpoint)
         if step % 500 == 0 or step == steps:
             export(average.module, output)
 
