@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from string import ascii_uppercase
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 
 from index.geometry import Boxes, areas, bounds, centres, iou, overlap, sizes
 from index.grammar.notation import read, rule_text, write
-from index.grammar.rules import DIGITS, Node, Split, Wall, Window, tree_size, within
+from index.grammar.rules import DIGITS, Node, Split, Window, tree_size, within
 from retrieval.arrays import Floats, Ints
 
 WALL_COLOUR, LINE_COLOUR, WINDOW_COLOUR, MARK_COLOUR = "#e9e4da", "#c4bcac", "#35506b", "#e8590c"
@@ -27,14 +28,18 @@ class Model:
     def size(self) -> int:
         return tree_size(self.root)
 
+    @cached_property
+    def _terminals(self) -> list[tuple[Node, Floats]]:
+        return list(_leaves(self.root, _unit_square()))
+
     def windows(self) -> Boxes:
         """One box for each copy of each window terminal, from the top down."""
         found: list[Boxes] = [np.zeros((0, 4))]
-        for node, regions in _walk(self.root, _unit_square()):
+        for node, regions in self._terminals:
             if isinstance(node, Window):
                 x, y, width, height = node.place
-                found.append(_boxes(within(regions, (x, y, x + width, y + height))))
-        boxes = np.concatenate(found)
+                found.append(within(regions, (x, y, x + width, y + height)))
+        boxes = _boxes(np.concatenate(found))
         boxes = boxes[areas(boxes) > 0]
         return boxes[np.lexsort(boxes[:, :2].round(6).T)]
 
@@ -81,15 +86,15 @@ class Model:
         """A drawing. `marked` is a box in the unit square: its terminal is lit, or the box itself if it has none."""
 
         def path(boxes: Boxes, name: str, style: str) -> str:
-            scaled = (boxes * [width, height, width, height]).round(1)
+            scaled = (boxes * [width, height, width, height]).round(1).tolist()
             steps = "".join(f"M{x0:g} {y0:g}H{x1:g}V{y1:g}H{x0:g}Z" for x0, y0, x1, y1 in scaled)
             return f'<path class="{name}" d="{steps}" {style}/>'
 
         windows = self.windows()
-        cells = [_boxes(own) for node, own in _walk(self.root, _unit_square()) if isinstance(node, Wall | Window)]
+        cells = _boxes(np.concatenate([regions for _, regions in self._terminals]))
         paths = [
             path(_unit_square(), "wall", f'fill="{WALL_COLOUR}"'),
-            path(np.concatenate(cells), "regions", f'fill="none" stroke="{LINE_COLOUR}" stroke-width="0.5"'),
+            path(cells, "regions", f'fill="none" stroke="{LINE_COLOUR}" stroke-width="0.5"'),
             path(windows, "windows", f'fill="{WINDOW_COLOUR}"'),
         ]
         if marked is not None:
@@ -135,8 +140,9 @@ def _boxes(regions: Floats) -> Boxes:
     return bounds(regions.reshape(-1, 2, 2)).clip(0, 1)
 
 
-def _walk(node: Node, regions: Floats) -> Iterator[tuple[Node, Floats]]:
-    yield node, regions
+def _leaves(node: Node, regions: Floats) -> Iterator[tuple[Node, Floats]]:
     if isinstance(node, Split):
         for child, own in zip(node.children, node.regions(regions), strict=True):
-            yield from _walk(child, own)
+            yield from _leaves(child, own)
+    else:
+        yield node, regions
