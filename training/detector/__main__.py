@@ -21,6 +21,8 @@ from training.precision import autocast
 BATCH = 8
 RATE = 1.5e-3
 PRETRAINED_SHARE = 0.3  # of the rate, for the backbone
+AVERAGE_EVERY = 4  # steps
+AVERAGED_SHARE = 0.016  # of the run; a fixed span would keep a short run's untrained weights
 KIND_WEIGHTS = torch.tensor([1, 1.5, 0.6, 1, 0.8]).view(1, -1, 1, 1)
 MAP_WEIGHTS = torch.tensor([1, 0.7, 1.5, 1, 1.5]).view(1, -1, 1, 1)
 WEIGHTS = Path(__file__).parents[2] / "index/detect/weights/detector.onnx"
@@ -71,7 +73,8 @@ def main(data: Path, steps: int, threads: int, checkpoint: Path, output: Path) -
     cv2.setNumThreads(1)
     torch.manual_seed(0)
     network = Detector().to(memory_format=torch.channels_last).train()
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
+    decay = max(1 - AVERAGE_EVERY / (AVERAGED_SHARE * steps), 0)
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
     _unstride(network)
     learning = [parameter for parameter in network.parameters() if parameter.requires_grad]
     backbone = {p for stage in (network.eighth, network.sixteenth, network.coarsest) for p in stage.parameters()}
@@ -109,7 +112,7 @@ def main(data: Path, steps: int, threads: int, checkpoint: Path, output: Path) -
         torch.nn.utils.clip_grad_norm_(learning, 5)
         optimiser.step()
         recent += losses.detach() / 100
-        if step % 4 == 0:
+        if step % AVERAGE_EVERY == 0:
             average.update_parameters(network)
         if step % 100 == 0:
             print(time.strftime("%X"), f"step {step}, cpu {time.process_time():.0f} s, losses {recent}", flush=True)

@@ -121,7 +121,7 @@ def _teach(data: Path) -> dict[str, Floats]:
 
 
 def lessons_for(data: Path, kept: Path) -> dict[str, Lesson]:
-    """One for each set's name and photo's name. They take a quarter of an hour, so they are kept in a file."""
+    """One for each set's name and photo's name. They take 15 to 40 minutes, so they are kept in a file."""
     if not kept.exists():
         np.savez(kept, allow_pickle=False, **_teach(data))
     with np.load(kept) as stored:
