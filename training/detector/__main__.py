@@ -12,6 +12,8 @@ import torch
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from index.atomic import replacing
+from index.detect.fused.network import WEIGHTS
 from training.detector.network import Detector
 from training.detector.samples import Sampler
 from training.detector.targets import CROP, box_loss, centre_loss
@@ -25,7 +27,6 @@ AVERAGE_EVERY = 4  # steps
 AVERAGED_SHARE = 0.016  # of the run; a fixed span would keep a short run's untrained weights
 KIND_WEIGHTS = torch.tensor([1, 1.5, 0.6, 1, 0.8]).view(1, -1, 1, 1)
 MAP_WEIGHTS = torch.tensor([1, 0.7, 1.5, 1, 1.5]).view(1, -1, 1, 1)
-WEIGHTS = Path(__file__).parents[2] / "index/detect/weights/detector.onnx"
 
 
 def _unstride(network: Detector) -> None:
@@ -117,9 +118,8 @@ def main(data: Path, steps: int, threads: int, checkpoint: Path, output: Path) -
         if step % 100 == 0:
             print(time.strftime("%X"), f"step {step}, cpu {time.process_time():.0f} s, losses {recent}", flush=True)
             recent.zero_()
-            partial = checkpoint.with_suffix(".partial")  # a kill while writing must leave the last checkpoint
-            torch.save({"done": step} | {name: part.state_dict() for name, part in parts.items()}, partial)
-            partial.replace(checkpoint)
+            with replacing(checkpoint) as scratch:
+                torch.save({"done": step} | {name: part.state_dict() for name, part in parts.items()}, scratch)
         if step % 500 == 0 or step == steps:
             export(average.module, output)
 
